@@ -1,0 +1,27 @@
+"""unrot checks links. `check` and `check_async` are the way in; docs/library.md has examples."""
+
+from unrot.api import Interrupted, check, check_async, links
+from unrot.config.settings import Settings
+from unrot.errors import InputError, UnrotError, UsageError
+from unrot.model import Finding, Occurrence, Outcome, Report, Verdict, Watcher
+from unrot.reasons import Reason
+from unrot.version import VERSION
+
+__version__ = VERSION
+__all__ = [
+    "Finding",
+    "InputError",
+    "Interrupted",
+    "Occurrence",
+    "Outcome",
+    "Reason",
+    "Report",
+    "Settings",
+    "UnrotError",
+    "UsageError",
+    "Verdict",
+    "Watcher",
+    "check",
+    "check_async",
+    "links",
+]

@@ -1,0 +1,101 @@
+"""What library users call, and the command line too."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from unrot.config.settings import Settings
+from unrot.engine.run import Run
+from unrot.exchange import Fetcher
+from unrot.model import Report, Watcher
+from unrot.reasons import Reason
+
+if TYPE_CHECKING:
+    from unrot.engine.explain import Explanation
+
+Input: TypeAlias = str | os.PathLike[str]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what was known by then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+
+
+def check(
+    inputs: Input | Iterable[Input] = (),
+    settings: Settings | None = None,
+    *,
+    watcher: Watcher | None = None,
+    fetcher: Fetcher | None = None,
+) -> Report:
+    """Checks the links in files, folders, globs and pages; with no inputs, in the working directory.
+
+    No settings file or `UNROT_*` variable is read. Bad settings raise `UsageError`; an input that cannot be read
+    is one of the report's `problems`. `fetcher` replaces the HTTP client.
+    """
+    return _complete(Run(settings or Settings(), watcher or Watcher()), inputs, fetcher)
+
+
+async def check_async(
+    inputs: Input | Iterable[Input] = (),
+    settings: Settings | None = None,
+    *,
+    watcher: Watcher | None = None,
+    fetcher: Fetcher | None = None,
+) -> Report:
+    """`check` for a running event loop. Files are read in a thread."""
+    import asyncio
+
+    run = Run(settings or Settings(), watcher or Watcher())
+    await asyncio.to_thread(run.read_files, _names(inputs))
+    if run.needs_network:
+        await run.ask_hosts(fetcher)
+    return run.report()
+
+
+def links(inputs: Input | Iterable[Input] = (), settings: Settings | None = None) -> Report:
+    """Lists every link that is not excluded, and follows none."""
+    report = _complete(
+        Run(replace(settings or Settings(), all=True, fragments=False), Watcher(), judging=False), inputs
+    )
+    kept = (finding for finding in report.findings if finding.verdict.reason not in (Reason.EXCLUDED, Reason.IGNORED))
+    return replace(report, findings=tuple(sorted(kept, key=lambda finding: finding.occurrences[0][:4])))
+
+
+def explain(url: str, settings: Settings, tell: Callable[[str, str, float], None]) -> "Explanation":
+    """Checks one URL, and calls `tell` with each step's name, result and duration."""
+    import asyncio
+
+    from unrot.engine import explain as steps
+
+    return asyncio.run(steps.explain(url, settings, tell))
+
+
+def _names(inputs: Input | Iterable[Input]) -> list[str]:
+    return [os.fspath(one) for one in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+
+
+def _complete(run: Run, inputs: Input | Iterable[Input], fetcher: Fetcher | None = None) -> Report:
+    try:
+        run.read_files(_names(inputs))
+        if run.needs_network:
+            _ask_hosts(run, fetcher)
+    except KeyboardInterrupt:
+        raise Interrupted(run.report(interrupted=True)) from None
+    return run.report()
+
+
+def _ask_hosts(run: Run, fetcher: Fetcher | None) -> None:
+    import asyncio
+
+    if asyncio._get_running_loop() is None:
+        asyncio.run(run.ask_hosts(fetcher))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:  # a notebook has a loop running already
+        thread.submit(asyncio.run, run.ask_hosts(fetcher)).result()

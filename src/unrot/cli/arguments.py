@@ -1,0 +1,98 @@
+"""Flags, built from the settings' definitions."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from unrot.config import values
+from unrot.config.settings import DEFINITIONS, Settings, dashed, parse_setting
+from unrot.errors import UsageError, did_you_mean
+
+
+class Command(NamedTuple):
+    summary: str
+    operands: str
+    examples: str
+    groups: tuple[str, ...]  # of the settings that its help lists
+
+
+class Arguments(NamedTuple):
+    operands: list[str]
+    flags: dict[str, Any]
+    config: str | None
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, f"See `{self.prog} --help`.")
+
+
+class _Layout(argparse.RawDescriptionHelpFormatter):
+    def _format_action_invocation(self, action: argparse.Action) -> str:
+        """Names the value once, as Python 3.13 does."""
+        return ", ".join(action.option_strings) + (f" {action.metavar}" if action.nargs != 0 else "")
+
+
+def parse(name: str, command: Command, words: Sequence[str]) -> Arguments:
+    parser = build_parser(name, command)
+    end = words.index("--") if "--" in words else len(words)
+    namespace, rest = parser.parse_known_args([_unfold_switch(word) for word in words[:end]])
+    for word in rest:
+        if word.startswith("-") and word != "-":
+            flag = word.partition("=")[0] if word.startswith("--") else word[:2]  # its value may be a secret
+            hint = did_you_mean(flag, parser._option_string_actions) or f"See `unrot {name} --help`."
+            raise UsageError(f"unknown option {flag}", hint)
+    given = vars(namespace)
+    config = given.pop("config", None)
+    flags = {setting: parse_setting(setting, value, f"--{dashed(setting)}") for setting, value in given.items()}
+    return Arguments([*rest, *words[end + 1 :]], flags, config)
+
+
+def _unfold_switch(word: str) -> str:
+    """`--cache=false` is `--no-cache`."""
+    if match := re.fullmatch(r"--(no-)?([\w-]+)=(.*)", word):
+        definition = DEFINITIONS.get(setting := match[2].replace("-", "_"))
+        if definition and definition.parse is values.switch:
+            return (
+                f"--{match[2]}"
+                if parse_setting(setting, match[3], f"--{match[2]}") != bool(match[1])
+                else f"--no-{match[2]}"
+            )
+    return word
+
+
+def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=f"unrot {name}",
+        usage=f"%(prog)s [OPTION...] {command.operands}",
+        description=f"{command.summary}\n\nExamples:\n{command.examples}",
+        epilog="Every switch has an opposite (--cache, --no-cache). Options can also stand in unrot.toml or UNROT_*.\n"
+        "Exit codes: 0 nothing broken, 1 something broken, 2 the run itself failed, 130 interrupted.",
+        formatter_class=_Layout,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    parser.add_argument("-c", "--config", metavar="FILE", help="Read settings from FILE, in place of unrot.toml.")
+    groups = {title: parser.add_argument_group(title) for title in command.groups}
+    for setting, definition in DEFINITIONS.items():
+        if not definition.is_flag:
+            continue
+        group, default, flag = groups.get(definition.group, parser), getattr(Settings, setting), dashed(setting)
+        words = definition.help.replace("%", "%%") if definition.group in groups else argparse.SUPPRESS
+        names = [*filter(None, [definition.short]), f"--no-{flag}" if default is True else f"--{flag}"]
+        if isinstance(default, bool):
+            words = f"Do not {words[0].lower()}{words[1:]}" if default and definition.group in groups else words
+            group.add_argument(*names, dest=setting, action="store_const", const=not default, help=words)
+            opposite = f"--{flag}" if default else f"--no-{flag}"
+            group.add_argument(opposite, dest=setting, action="store_const", const=default, help=argparse.SUPPRESS)
+        else:
+            if default and definition.group in groups:
+                words += f" Default: {show_default(default)}."
+            action = "append" if isinstance(default, tuple | frozenset) else "store"
+            group.add_argument(*names, dest=setting, action=action, metavar=definition.metavar, help=words)
+    return parser
+
+
+def show_default(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)

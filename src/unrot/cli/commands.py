@@ -1,0 +1,90 @@
+"""What each command does once its settings are known."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from unrot import api
+from unrot.cli import console
+from unrot.config.settings import Settings
+from unrot.engine.pool import cores
+from unrot.errors import UnrotError, UsageError
+from unrot.fetch.files import write_atomically
+from unrot.model import Outcome, Report
+from unrot.output import formats, terminal
+from unrot.output.progress import Bar, Narration
+from unrot.output.terminal import Style
+
+CLEAN, BROKEN, FAILED, INTERRUPTED = 0, 1, 2, 130
+Renderer = Callable[[str, Report, Style], Iterator[str]]
+
+
+def check(inputs: list[str], settings: Settings) -> int:
+    _vet_outputs(settings)
+    if settings.verbose:
+        watcher: Bar = Narration(Style(console.uses_colour(sys.stderr)))
+    else:
+        watcher = Bar(settings.progress and console.is_terminal(sys.stderr))
+    try:
+        report = api.check(inputs, replace(settings, threads=settings.threads or cores()), watcher=watcher)
+        failing = report.counts[Outcome.BROKEN] or (settings.strict and report.counts[Outcome.UNSURE])
+        code = FAILED if report.problems else BROKEN if failing else CLEAN
+    except api.Interrupted as stop:
+        report, code = stop.report, INTERRUPTED
+    finally:
+        watcher.close()
+    _deliver(report, settings, formats.render)
+    if settings.output_files:
+        print(terminal.summary(report, Style(console.uses_colour(sys.stderr))), file=sys.stderr)
+    return code
+
+
+def links(inputs: list[str], settings: Settings) -> int:
+    _vet_outputs(settings)
+    report = api.links(inputs, settings)
+    _deliver(report, replace(settings, strict=False), formats.render_links)
+    return FAILED if report.problems else CLEAN
+
+
+def explain(operands: list[str], settings: Settings) -> int:
+    if len(operands) != 1:
+        raise UsageError("explain takes one URL", "For example: unrot explain https://example.com/page")
+    style = Style(console.uses_colour(sys.stdout))
+
+    def tell(step: str, result: str, seconds: float) -> None:
+        console.write([f"{style.paint('dim', f'{seconds * 1000:6.0f} ms')}  {step:<9} {terminal.safe(result)}\n"])
+
+    verdict, rule = api.explain(operands[0], settings, tell)
+    outcome = style.paint(verdict.outcome, f"{verdict.outcome}: {verdict.reason}")
+    console.write([f"{'':11}rule      {rule.replace('_', '-')}\n", f"\n{outcome}\n"])
+    console.write([f"{terminal.safe(terminal.cause(verdict))}: {verdict.reason.advice}\n"])
+    return BROKEN if verdict.outcome is Outcome.BROKEN or (settings.strict and verdict.needs_attention) else CLEAN
+
+
+def _vet_outputs(settings: Settings) -> None:
+    """Better now than after a long run."""
+    for path in settings.output_files:
+        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or os.curdir):
+            raise UsageError(f"cannot write {path}: {'it is a folder' if os.path.isdir(path) else 'no such folder'}")
+
+
+def _deliver(report: Report, settings: Settings, render: Renderer) -> None:
+    plain = Style(every_place=settings.verbose or settings.all or settings.strict)
+    shown = plain._replace(colour=console.uses_colour(sys.stdout))
+    for note in report.notes:
+        console.say("note", note)
+    if not settings.output_files:
+        console.write(render(settings.format, report, shown))
+    for problem in report.problems:
+        console.say("error", problem)
+    for path in settings.output_files:
+        try:
+            write_atomically(path, render(settings.format, report, plain))
+        except OSError as error:
+            console.write(render(settings.format, report, shown))  # the run is not lost
+            raise UnrotError(f"cannot write {path}: {error.strerror}") from None
+    if settings.copy:
+        from unrot.output import clipboard
+
+        console.say("note", clipboard.copy("".join(render(settings.format, report, plain))))

@@ -1,0 +1,110 @@
+"""The `unrot` command."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from unrot.cli import commands, console
+from unrot.cli.arguments import Command, parse
+from unrot.config.load import load_settings
+from unrot.config.settings import ACCESS, INPUT, LINKS, NETWORK, OUTPUT, Settings
+from unrot.errors import UnrotError, UsageError, did_you_mean
+from unrot.version import VERSION
+
+COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
+    "check": (
+        Command(
+            "Check the links in files, folders, globs, standard input (-) or pages.",
+            "[INPUT...]",
+            "  unrot check                          every document below this folder\n"
+            "  unrot check docs/ --offline          local links only\n"
+            "  unrot check 'docs/**/*.md' -f json   a report for programs\n"
+            "  unrot check https://example.com/a    the links on one page",
+            (INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
+        ),
+        commands.check,
+    ),
+    "links": (
+        Command(
+            "Print the links, and check nothing.",
+            "[INPUT...]",
+            "  unrot links README.md    each URL once\n  unrot links docs/ -v     with every place",
+            (INPUT, LINKS, OUTPUT),
+        ),
+        commands.links,
+    ),
+    "explain": (
+        Command(
+            "Check one URL step by step, and name the rule that decided.",
+            "URL",
+            "  unrot explain 'https://example.com/guide#setup'",
+            (LINKS, NETWORK, ACCESS),
+        ),
+        commands.explain,
+    ),
+}
+_OVERVIEW = """\
+usage: unrot COMMAND [OPTION...]
+
+unrot finds broken links in documents and websites.
+
+Commands:
+{commands}
+
+Examples:
+  unrot check                    every document below this folder
+  unrot check docs/ --offline    local links only
+  unrot check --help             all options
+"""
+
+
+def main(words: Sequence[str]) -> int:
+    try:
+        return _dispatch(words)
+    except UnrotError as error:
+        console.say("error", str(error))
+        if error.hint:
+            console.say("hint", error.hint)
+    except OSError as error:  # a full disk, or a working directory that is gone
+        console.say("error", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    except KeyboardInterrupt:
+        return commands.INTERRUPTED
+    return commands.FAILED
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    name = words[0] if words else ""
+    if name in ("-V", "--version"):
+        print(f"unrot {VERSION}")
+        return commands.CLEAN
+    if name in ("", "-h", "--help", "help"):
+        rows = "\n".join(f"  {name:<12} {command.summary}" for name, (command, _) in COMMANDS.items())
+        print(_OVERVIEW.format(commands=rows), end="", file=sys.stdout if name else sys.stderr)
+        return commands.CLEAN if name else commands.FAILED
+    if name not in COMMANDS:
+        hint = "" if os.path.exists(name) else did_you_mean(name, COMMANDS)
+        raise UsageError(
+            f"unknown command {name.partition('=')[0].rpartition('@')[2]!r}",
+            hint or "To check links, start with `unrot check`.",
+        )
+    command, act = COMMANDS[name]
+    arguments = parse(name, command, words[1:])
+    settings, notes = load_settings(arguments.flags, os.environ, arguments.config)
+    for note in notes:
+        console.say("note", note)
+    return act(arguments.operands, settings)
+
+
+def run() -> None:
+    """Sets up what belongs to the whole process, which the library leaves alone."""
+    gc.set_threshold(200_000, 50, 100)  # a run makes many objects and hardly any cycles
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        os.system("")  # makes the old console obey colour codes
+    code = main(sys.argv[1:])
+    gc.freeze()  # spares the collection at exit
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""Settings: their one definition, and the places they are read from."""

@@ -1,0 +1,140 @@
+"""Every setting, defined once. The flag, the variable, the key in a file and the docs all come from here."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, TypeVar
+
+from unrot.config import values
+from unrot.config.values import HostSettings
+from unrot.errors import UsageError
+
+T = TypeVar("T")
+FORMATS = ("text", "json")
+INPUT, LINKS, NETWORK, ACCESS, OUTPUT = "Input", "Links", "Network", "Access", "Output"
+
+
+class Definition(NamedTuple):
+    group: str
+    parse: Callable[[object], object]
+    metavar: str
+    help: str
+    short: str = ""
+    in_file: bool = True  # a settings file comes from the repository being checked, so it is not trusted with all
+    is_path: bool = False  # in a file, relative to that file
+    is_flag: bool = True
+
+
+def _setting(default: T, group: str, parse: Callable[[object], object], metavar: str, help: str, **more: Any) -> T:
+    return field(default=default, metadata={"definition": Definition(group, parse, metavar, help, **more)})
+
+
+def _switch(default: bool, group: str, help: str, **more: Any) -> bool:
+    return _setting(default, group, values.switch, "", help, **more)
+
+
+_HOSTS = Definition(
+    NETWORK, values.hosts, "TABLE", "Per host: concurrency, request-interval, headers and accept.", is_flag=False
+)
+
+
+# fmt: off
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Settings:
+    """Values may be given as on the command line (`timeout="5s"`); they are checked and converted when built."""
+
+    files_from: str | None = _setting(None, INPUT, values.text, "FILE",
+        "Read inputs from FILE, one a line; - is standard input.", in_file=False)
+    extensions: tuple[str, ...] = _setting((), INPUT, values.suffixes, "LIST",
+        "Suffixes to read in folders, in place of the usual ones. tpl=html also says how to read one.")
+    default_extension: str | None = _setting(None, INPUT, values.text, "SUFFIX",
+        "Read standard input, and files of an unknown kind, as this kind.")
+    exclude_path: tuple[str, ...] = _setting((), INPUT, values.path_patterns, "PATTERN",
+        "Do not read files whose path matches this regular expression or glob.")
+    include_path: tuple[str, ...] = _setting((), INPUT, values.path_patterns, "PATTERN",
+        "Read matching files even if excluded; with no --exclude-path, read only those.")
+    hidden: bool = _switch(False, INPUT, "Also read hidden files and folders. .github is always read.")
+    ignore: bool = _switch(True, INPUT, "Obey .gitignore in folders.")
+    threads: int | None = _setting(None, INPUT, values.whole(1), "N",
+        "Most processes for parsing large inputs; one per core if not set.", short="-T")
+
+    offline: bool = _switch(False, LINKS, "Check local links only, and make no request.")
+    fragments: bool = _switch(True, LINKS, "Check that the part after # exists.")
+    exclude: tuple[str, ...] = _setting((), LINKS, values.patterns, "REGEX", "Skip URLs that match.")
+    include: tuple[str, ...] = _setting((), LINKS, values.patterns, "REGEX",
+        "Check matching URLs even if excluded; with no --exclude, check only those.")
+    remap: tuple[str, ...] = _setting((), LINKS, values.remaps, "'REGEX URL'",
+        "Check another URL in place of one that matches; $1 stands for a group.")
+    base_url: str | None = _setting(None, LINKS, values.text, "URL",
+        "Resolve relative links in files against this URL.", short="-b")
+    root_dir: str | None = _setting(None, LINKS, values.text, "DIR",
+        "The folder where links that start with / begin.", is_path=True)
+    include_mail: bool = _switch(False, LINKS, "Ask DNS whether each mail address's domain takes mail.")
+    require_https: bool = _switch(False, LINKS, "Call an http link broken where https works.")
+    accept: frozenset[int] = _setting(frozenset(), LINKS, values.statuses, "CODES",
+        "Statuses that count as ok besides 2xx, such as 403,500..=599.", short="-a")
+
+    timeout: float = _setting(20.0, NETWORK, values.timeout, "SECONDS", "Deadline for each request.", short="-t")
+    max_retries: int = _setting(3, NETWORK, values.whole(0), "N",
+        "Retries for a failure that may pass. Unless 0, one calm try follows at the end of the run.")
+    retry_wait_time: float = _setting(0.5, NETWORK, values.duration, "SECONDS",
+        "Wait before the first retry; it doubles each time.", short="-r")
+    max_wait: float = _setting(60.0, NETWORK, values.duration, "SECONDS",
+        "Longest pause that a host may ask for. Past it, the host's links are unsure.")
+    max_redirects: int = _setting(20, NETWORK, values.whole(0), "N", "Redirects to follow.", short="-m")
+    max_concurrency: int = _setting(128, NETWORK, values.whole(1), "N", "Requests at once, over all hosts.")
+    host_concurrency: int = _setting(10, NETWORK, values.whole(1), "N", "Requests at once to one host.")
+    host_request_interval: float = _setting(0.0, NETWORK, values.duration, "DURATION",
+        "Least time between requests to one host, such as 50ms.")
+    hosts: Mapping[str, HostSettings] = field(default_factory=dict, metadata={"definition": _HOSTS})
+    method: str = _setting("get", NETWORK, values.one_of("get", "head"), "get|head",
+        "With head, GET is still used for fragments and to confirm a failure.", short="-X")
+    cache: bool = _switch(False, NETWORK, "Remember working links in .unrotcache.")
+    max_cache_age: float = _setting(86400.0, NETWORK, values.duration, "DURATION", "How long the cache holds a link.")
+
+    header: tuple[str, ...] = _setting((), ACCESS, values.headers, "'[ORIGIN] NAME: VALUE'",
+        "Send a header to ORIGIN, or else to the URLs given as inputs.", short="-H")
+    basic_auth: tuple[str, ...] = _setting((), ACCESS, values.logins, "'[ORIGIN] USER:PASSWORD'",
+        "Log in to ORIGIN, or else to the URLs given as inputs.")
+    cookie_jar: str | None = _setting(None, ACCESS, values.text, "FILE",
+        "Send the cookies in this cookies.txt file, each to its own domain.", in_file=False)
+    github_token: str | None = _setting(None, ACCESS, values.header_value, "TOKEN",
+        "Ask GitHub's API about github.com links. GITHUB_TOKEN is read too.", in_file=False)
+    user_agent: str | None = _setting(None, ACCESS, values.header_value, "TEXT",
+        "Replace the User-Agent header.", short="-u")
+    impersonate: bool = _switch(False, ACCESS, "Shake hands as Chrome does, for hosts that drop other clients.")
+    insecure: bool = _switch(False, ACCESS, "Accept any certificate.", short="-i", in_file=False)
+
+    format: str = _setting("text", OUTPUT, values.one_of(*FORMATS), "FORMAT",
+        f"One of {', '.join(FORMATS)}.", short="-f")
+    output: str | None = _setting(None, OUTPUT, values.text, "FILE",
+        "Write the report to FILE.", short="-o", in_file=False)
+    copy: bool = _switch(False, OUTPUT, "Also copy the report to the clipboard.", in_file=False)
+    all: bool = _switch(False, OUTPUT, "List every link and every place, not only what needs attention.")
+    show_redirects: bool = _switch(False, OUTPUT, "Also list links that have moved permanently.")
+    strict: bool = _switch(False, OUTPUT, "Fail on unsure links too.")
+    verbose: bool = _switch(False, OUTPUT, "Print each URL as it is judged, and list each unsure link.", short="-v")
+    progress: bool = _switch(True, OUTPUT, "Show a progress bar on a terminal.")
+    # fmt: on
+
+    @property
+    def output_files(self) -> list[str]:
+        return [self.output] if self.output and self.output != "-" else []
+
+    def __post_init__(self) -> None:
+        for name in DEFINITIONS:
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, parse_setting(name, value, name))
+
+
+DEFINITIONS: dict[str, Definition] = {entry.name: entry.metadata["definition"] for entry in fields(Settings)}
+
+
+def parse_setting(name: str, value: object, where: str) -> object:
+    try:
+        return DEFINITIONS[name].parse(value.__fspath__() if hasattr(value, "__fspath__") else value)
+    except ValueError as error:
+        raise UsageError(f"{where}: {error}") from None
+
+
+def dashed(name: str) -> str:
+    return name.replace("_", "-")

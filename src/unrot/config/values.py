@@ -1,0 +1,182 @@
+"""Parsers for the values of settings. Each takes text or a TOML value, and raises ValueError with what it expected."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from unrot.errors import did_you_mean
+
+_SWITCHES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
+_UNITS = {"ms": 0.001, "": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "day": 86400, "w": 604800}
+_UNITS |= {"second": 1, "minute": 60, "hour": 3600, "week": 604800}
+_LONGEST_DURATION = 10 * 365 * 86400
+
+
+class HostSettings(NamedTuple):
+    """What differs for one host."""
+
+    concurrency: int | None = None
+    request_interval: float | None = None
+    headers: tuple[str, ...] = ()
+    accept: frozenset[int] = frozenset()
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError("expected text")
+    return value
+
+
+def switch(value: object) -> bool:
+    try:
+        return _SWITCHES[str(value).strip().lower()]
+    except KeyError:
+        raise ValueError("expected true or false") from None
+
+
+def whole(least: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()) or int(str(value)) < least:
+            raise ValueError(f"expected a whole number, at least {least}")
+        return int(str(value))
+
+    return parse
+
+
+def duration(value: object) -> float:
+    """Seconds, from `20`, `1.5`, `50ms` or `1h 30m`."""
+    written = str(value).strip().lower()
+    parts = re.findall(r"(\d+\.?\d*|\.\d+) *(ms|[a-z]*?)(?:(?<=[a-z]{3})s)?(?![a-z])", written)
+    if not re.fullmatch(r"[\d. a-z]+", written) or not parts or any(unit not in _UNITS for _, unit in parts):
+        raise ValueError("expected a duration such as 20, 500ms, 5m or 1d")
+    return float(min(sum(float(number) * _UNITS[unit] for number, unit in parts), _LONGEST_DURATION))
+
+
+def timeout(value: object) -> float:
+    if not (seconds := duration(value)):
+        raise ValueError("expected more than 0 seconds")
+    return seconds
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if (word := str(value).lower()) not in choices:
+            raise ValueError(f"expected one of {', '.join(choices)}. {did_you_mean(word, choices)}".rstrip(". "))
+        return word
+
+    return parse
+
+
+def _items(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def texts(value: object) -> tuple[str, ...]:
+    return tuple(map(text, _items(value)))
+
+
+def words(value: object) -> tuple[str, ...]:
+    """A list whose items may also be joined by commas."""
+    return tuple(word.strip() for item in texts(value) for word in item.split(",") if word.strip())
+
+
+def suffixes(value: object) -> tuple[str, ...]:
+    return tuple(word.lstrip("*.").lower() for word in words(value))
+
+
+def patterns(value: object) -> tuple[str, ...]:
+    for pattern in texts(value):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"{pattern!r} is not a regular expression ({error}); for any text write .*") from None
+    return texts(value)
+
+
+def path_patterns(value: object) -> tuple[str, ...]:
+    """Regular expressions or globs."""
+    patterns([pattern for pattern in texts(value) if "*" not in pattern])
+    return texts(value)
+
+
+def remaps(value: object) -> tuple[str, ...]:
+    for rule in texts(value):
+        if len(rule.split(None, 1)) != 2:
+            raise ValueError("expected 'PATTERN REPLACEMENT', with a space between them")
+        patterns(rule.split()[0])
+    return texts(value)
+
+
+def statuses(value: object) -> frozenset[int]:
+    """Codes and ranges: `429`, `200..=204`, `500..600`, `500..`, `200-204`."""
+    codes: set[int] = set()
+    for part in words([str(item) for item in _items(value)]):
+        if re.fullmatch(r"[1-9]\d\d", part):
+            codes.add(int(part))
+        elif span := re.fullmatch(r"(\d{3})?(\.\.=?|-)(\d{3,4})?", part):
+            low, sign, high = span.groups()
+            codes.update(range(int(low or 100), min(1000, int(high or 1000) + (sign != ".."))))
+        else:
+            raise ValueError(f"expected status codes such as 403,429 or 500..=599, not {part!r}")
+    return frozenset(codes)
+
+
+def split_header(line: str) -> tuple[str, str, str]:
+    """The origin (or nothing), name and value of `[ORIGIN] Name: value`. An error never repeats the value."""
+    match = re.fullmatch(r"\s*(?:(https?://\S+)\s+)?(?!https?://)([\w!#$%&'*+.^`|~-]+):([\t -~]*)", line, re.ASCII)
+    if not match:
+        raise ValueError("expected 'Name: value' or 'https://host Name: value', in ASCII on one line")
+    return match[1] or "", match[2].lower(), match[3].strip()
+
+
+def headers(value: object) -> tuple[str, ...]:
+    lines = texts([f"{name}: {item}" for name, item in value.items()] if isinstance(value, Mapping) else value)
+    for line in lines:
+        split_header(line)
+    return lines
+
+
+def header_value(value: object) -> str:
+    if not re.fullmatch(r"[ -~]*", text(value)):
+        raise ValueError("expected ASCII text on one line")
+    return text(value)
+
+
+def split_login(line: str) -> tuple[str, str]:
+    """The origin (or nothing) and the `user:password` of `[ORIGIN] user:password`."""
+    match = re.fullmatch(r"\s*(?:(https?://\S+)\s+)?(?!https?://)([^:\s]*:.*)", line)
+    if not match:
+        raise ValueError("expected 'https://host user:password'")
+    return match[1] or "", match[2]
+
+
+def logins(value: object) -> tuple[str, ...]:
+    for line in texts(value):
+        split_login(line)
+    return texts(value)
+
+
+def hosts(value: object) -> dict[str, HostSettings]:
+    parsers: dict[str, Callable[[object], object]] = {
+        "concurrency": whole(1),
+        "request_interval": duration,
+        "interval": duration,
+        "headers": headers,
+        "accept": statuses,
+    }
+    if not isinstance(value, Mapping):
+        raise ValueError('expected a table for each host, such as [hosts."docs.rs"]')
+    parsed = {}
+    for host, table in value.items():
+        entries = table._asdict() if isinstance(table, HostSettings) else table
+        if not isinstance(entries, Mapping):
+            raise ValueError(f"{host}: expected a table")
+        own = HostSettings()
+        for written, item in entries.items():
+            if (key := written.replace("-", "_")) not in parsers:
+                hint = did_you_mean(key, parsers) or 'A name with dots needs quotes: [hosts."docs.rs"].'
+                raise ValueError(f"{host}: unknown setting {written!r}. {hint}")
+            if item is not None:
+                own = own._replace(**{"request_interval" if key == "interval" else key: parsers[key](item)})  # type: ignore[arg-type]
+        parsed[str(host).lower()] = own
+    return parsed

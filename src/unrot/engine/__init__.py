@@ -1,0 +1,1 @@
+"""Runs a check: finds the inputs, parses them, and drives the frontier."""

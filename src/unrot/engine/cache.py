@@ -1,0 +1,71 @@
+"""Links that worked, kept between runs. Failures are never stored, nor is anything that needed credentials.
+
+One JSON array a line, keyed by a hash of the URL. The file is replaced in one step after merging with what is
+there, so two runs at once can at worst forget each other's entries; a damaged line is dropped.
+"""
+
+import hashlib
+import json
+import os
+import time
+from typing import Any
+
+from unrot.exchange import Depth, Observation, Request
+from unrot.fetch.files import write_atomically
+from unrot.model import Anchors, Outcome, Verdict
+from unrot.probe.policy import Landing
+from unrot.reasons import Reason
+
+CACHE_FILE = ".unrotcache"
+_FORMAT = 1
+_KEPT_FOR = 30 * 86400
+
+
+class Cache:
+    def __init__(self, max_age: float, path: str = CACHE_FILE) -> None:
+        self._path, self._max_age = path, max_age
+        self._entries = self._load()
+        self._new: dict[str, list[Any]] = {}
+
+    def get(self, first: Request) -> Landing | None:
+        entry = self._entries.get(_key(first), [])
+        try:
+            _, _, at, depth, reason, status, final_url, keeps_fragment, names, any_case = entry
+            if not 0 <= time.time() - at < self._max_age or depth < first.depth:
+                return None
+            anchors = None if names is None else Anchors(frozenset(names), bool(any_case))
+            verdict = Verdict(Outcome.OK, Reason(reason), "", int(status), final_url and str(final_url))
+        except (ValueError, TypeError):
+            return None
+        return Landing(verdict, Observation(first, status, anchors=anchors), "cache", bool(keeps_fragment))
+
+    def put(self, first: Request, landing: Landing) -> None:
+        verdict, anchors = landing.verdict, landing.page.anchors
+        if verdict.reason in (Reason.FOUND, Reason.MOVED_PERMANENTLY):
+            depth = min(first.depth, Depth.ANCHORS)
+            facts = [verdict.reason, verdict.status or 200, verdict.final_url, landing.keeps_fragment]
+            places = [sorted(anchors.names), anchors.any_case] if anchors else [None, False]
+            self._new[_key(first)] = [_FORMAT, _key(first), time.time(), depth, *facts, *places]
+
+    def save(self) -> None:
+        if self._new:
+            oldest = time.time() - max(self._max_age, _KEPT_FOR)
+            entries = (self._load() | self._new).values()
+            write_atomically(self._path, (json.dumps(entry) + "\n" for entry in entries if entry[2] > oldest), own=True)
+
+    def _load(self) -> dict[str, list[Any]]:
+        entries: dict[str, list[Any]] = {}
+        if os.path.isfile(self._path) and os.access(self._path, os.R_OK):
+            with open(self._path, "rb") as file:
+                for line in file:
+                    try:
+                        match entry := json.loads(line):
+                            case [1, str(key), float(), *_]:
+                                entries[key] = entry
+                    except (ValueError, RecursionError):
+                        continue
+        return entries
+
+
+def _key(first: Request) -> str:
+    return hashlib.blake2b(f"{first.trusted} {first.url}".encode(), digest_size=16).hexdigest()

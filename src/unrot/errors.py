@@ -1,0 +1,27 @@
+"""Why a run cannot go on. A dead link is never an exception: it is a `Verdict`."""
+
+from collections.abc import Iterable
+
+
+class UnrotError(Exception):
+    """Says where and what was found; `hint` says what to do."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.hint = hint
+
+
+class UsageError(UnrotError):
+    """A flag, variable or settings file is wrong."""
+
+
+class InputError(UnrotError):
+    """An input cannot be read."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A hint that names the nearest choice, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(word, list(choices), n=1, cutoff=0.55)
+    return f"Did you mean {nearest[0]}?" if nearest else ""

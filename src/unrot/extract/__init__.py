@@ -1,0 +1,1 @@
+"""Parsers: a document's bytes in, its links and anchors out."""

@@ -1,0 +1,77 @@
+"""What every parser returns.
+
+Finding where a link stands costs more than finding the link, and most links are never reported. So a parser
+gives the distinct destinations at once, and their places only when asked.
+"""
+
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import TypeAlias
+
+from unrot.model import Kind, Link
+
+LONGEST_LINK = 64 * 1024
+Ref: TypeAlias = tuple[str, Kind]  # a destination, and how it is written
+Mark: TypeAlias = tuple[int, str, Kind, str]  # an offset, a destination, its kind, and its text as written
+
+
+@dataclass(slots=True)
+class Content:
+    refs: Collection[Ref]
+    locate: Callable[[Container[Ref]], Iterable[Link]]
+    ids: set[str] = field(default_factory=set)
+    headings: list[str] = field(default_factory=list)  # as a reader sees them
+    footnotes: list[str] = field(default_factory=list)
+    base: str | None = None
+    scripts: list[str] = field(default_factory=list)  # the text of each; empty for one that is loaded
+    shell: bool = False  # nothing to read until a script has run
+
+
+class Cursor:
+    """Turns offsets into lines and columns, in time linear in the text while the offsets rise.
+
+    In UTF-8 bytes, offsets count bytes and columns still count characters. Only a line feed ends a line.
+    """
+
+    def __init__(self, text: str | bytes, line: int = 1, column: int = 1) -> None:
+        self._text = text
+        self._start = self._last = (0, line, column)
+
+    def at(self, offset: int) -> tuple[int, int]:
+        start, line, column = self._last if offset >= self._last[0] else self._start
+        passed = self._text[start:offset]
+        if isinstance(passed, bytes):
+            passed = passed.decode(errors="replace")
+        breaks = passed.count("\n")
+        column = len(passed) - passed.rfind("\n") if breaks else column + len(passed)
+        self._last = (offset, line + breaks, column)
+        return line + breaks, column
+
+
+def unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
+    """By the WHATWG rules: a byte order mark decides, and an invalid byte spoils only itself."""
+    import webencodings
+
+    return unix_newlines(webencodings.decode(data, webencodings.lookup(charset or "") or "utf-8")[0])
+
+
+def from_marks(text: str, marks: Iterable[Mark]) -> Content:
+    ordered = sorted(marks, key=itemgetter(0))
+
+    def locate(wanted: Container[Ref]) -> Iterator[Link]:
+        cursor = Cursor(text)
+        for offset, destination, kind, written in ordered:
+            if (destination, kind) in wanted:
+                yield Link(destination, kind, written, *cursor.at(offset))
+
+    return Content({(mark[1], mark[2]) for mark in ordered}, locate)
+
+
+def from_links(links: list[Link]) -> Content:
+    refs = {(link.destination, link.kind) for link in links}
+    return Content(refs, lambda wanted: (link for link in links if (link.destination, link.kind) in wanted))

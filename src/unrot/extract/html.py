@@ -1,0 +1,227 @@
+"""HTML as a browser reads it. This is the only module that knows the HTML parser."""
+
+import re
+from collections.abc import Callable, Container, Iterator
+from functools import cache, partial
+from typing import NamedTuple, TypeAlias
+
+import turbohtml
+from turbohtml import Element, Node
+
+from unrot.extract.content import Content, Cursor, Mark, Ref, decode, from_links
+from unrot.extract.css import find_urls
+from unrot.model import Kind, Link
+
+# The parser also reports form targets, pings and the like, which no reader can visit.
+_LINKING_TAGS = {
+    "href": {"a", "area", "link", "use", "image", "feImage", "script"},
+    "xlink:href": {"a", "use", "image", "feImage", "script"},
+    "src": {"img", "script", "iframe", "frame", "embed", "source", "track", "audio", "video", "input"},
+    "srcset": {"img", "source"},
+    "imagesrcset": {"link"},
+    "poster": {"video"},
+    "data": {"object"},
+    "background": {"body", "table", "tr", "td", "th"},
+    "content": {"meta"},
+}
+_UNVISITED_RELATIONS = {"preconnect", "dns-prefetch", "profile", "pingback", "edituri", "webmention"}
+_PREVIEW = re.compile(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
+_MOUNT_POINTS = {"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "swagger-ui", "redoc", "react-root"}
+# A tree takes up to 500 bytes a tag. A page with more tags than this is parsed in slices.
+_TAGS_PER_SLICE = 400_000
+
+Use: TypeAlias = tuple[Element, str | None, str]  # an element, its attribute, and the destination in it
+
+
+class Outline(NamedTuple):
+    """What a page says about itself."""
+
+    title: str
+    heading: str
+    text: str  # without scripts, navigation, header and footer
+    refresh: tuple[float, str] | None  # seconds, and where to
+
+
+class Snippet(NamedTuple):
+    marks: list[Mark]
+    ids: set[str]
+    headings: list[str]
+
+
+def read_html(data: bytes, charset: str | None = None) -> Content:
+    if len(data) > 3 * _TAGS_PER_SLICE and data.count(b"<") > _TAGS_PER_SLICE:
+        return _read_in_slices(decode(data, _parse(data[:4096], charset).encoding))
+    tree = _parse(data, charset)
+    return _read(tree, cache(lambda: decode(data, tree.encoding)))
+
+
+def read_snippet(html: str) -> Snippet:
+    """A piece of HTML inside another format. The template context keeps table rows that lack their table."""
+    snippet = Snippet([], set(), [])
+    for start, end in _slices(html) if html.count("<") > _TAGS_PER_SLICE else [(0, len(html))]:
+        tree = turbohtml.parse_fragment(html[start:end], "template", source_locations=True)
+        page = _Page(tree)
+        places = page.places(page.refs, cache(partial(html.__getitem__, slice(start, end))))
+        snippet.marks.extend((start + offset, to, kind, written) for offset, _, _, to, kind, written in places)
+        snippet.ids.update(_ids(tree))
+        snippet.headings.extend(heading.text for heading in tree.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
+    return snippet
+
+
+def read_outline(data: bytes, charset: str | None = None) -> Outline:
+    tree = _parse(data, charset)
+    tree.remove("script, style, template, noscript, svg")
+    title, refresh = tree.select_one("title"), tree.meta_refresh()
+    headings = tree.select("h1") or tree.select("h2")
+    # A logo in the page's header is often a heading too.
+    heading = next((one for one in headings if not one.closest("header, nav")), headings[0] if headings else None)
+    title_text, heading_text = (" ".join(node.text.split()) if node else "" for node in (title, heading))
+    tree.remove("head, nav, header, footer, aside")
+    base = tree.base_url()
+    if refresh and base:
+        refresh = tree.meta_refresh(base)
+    return Outline(title_text, heading_text, " ".join(" ".join(tree.strings).split()), refresh)
+
+
+def _parse(data: bytes, charset: str | None) -> turbohtml.Document:
+    try:
+        return turbohtml.parse(data, encoding=charset, source_locations=True, allow_declarative_shadow_roots=False)
+    except LookupError:  # a browser ignores a charset that it does not know
+        return _parse(data, None)
+
+
+def _read(tree: turbohtml.Document, source: Callable[[], str]) -> Content:
+    page = _Page(tree)
+
+    def locate(wanted: Container[Ref]) -> Iterator[Link]:
+        for _, line, column, destination, kind, written in page.places(wanted, source):
+            yield Link(destination, kind, written, line, column)
+
+    ids = _ids(tree)
+    shell = bool(page.scripts) and _is_shell(tree, ids)
+    return Content(page.refs, locate, ids, base=page.base, scripts=page.scripts, shell=shell)
+
+
+class _Page:
+    """The links of one tree."""
+
+    def __init__(self, tree: Node) -> None:
+        self.base: str | None = None
+        self.scripts: list[str] = []
+        self._uses: list[Use] = []
+        self._sheets: list[tuple[Element, list[Mark]]] = []
+        for template in list(tree.iter_elements("template"))[::-1]:
+            if template.attr("shadowrootmode") is None:
+                template.replace_with(Element("template", {"id": template.attr("id") or ""}))
+        for element in list(tree.iter_elements(("base", "link", "meta", "script", "style"))):
+            self._visit(element)
+        self._uses += [
+            use
+            for use in tree.links()
+            if use[1] == "style" or use[0].tag in _LINKING_TAGS.get(use[1], ())  # type: ignore[arg-type]
+        ]
+        self._uses = [use for use in self._uses if use[1] != "style" or not use[2].startswith("#")]
+        html, symbol = Kind.HTML, Kind.SYMBOL
+        self.refs = {(to, symbol if element.tag == "use" else html) for element, _, to in self._uses}
+        self.refs.update((mark[1], html) for _, marks in self._sheets for mark in marks)
+
+    def _visit(self, element: Element) -> None:
+        tag = element.tag
+        if tag == "link":
+            relations = (element.attr("rel") or "").lower().split()
+            if _UNVISITED_RELATIONS.issuperset(relations):
+                element.extract()
+        elif tag == "meta":
+            name = element.attr("property") or element.attr("name")
+            if name and _PREVIEW.fullmatch(name) and (image := element.attr("content")):
+                self._uses.append((element, "content", image))
+        elif tag == "script":
+            if "ld+json" not in (element.attr("type") or ""):
+                self.scripts.append(element.text)
+        elif tag == "style":
+            self._sheets.append((element, list(find_urls(element.text))))
+        elif self.base is None:
+            self.base = element.attr("href")
+
+    def places(
+        self, wanted: Container[Ref], source: Callable[[], str]
+    ) -> Iterator[tuple[int, int, int, str, Kind, str]]:
+        """The offset, line, column, destination, kind and written text of each wanted link."""
+        html, symbol = Kind.HTML, Kind.SYMBOL
+        for element, attribute, to in self._uses:
+            kind = symbol if element.tag == "use" else html
+            # An element with no location is the parser's copy of an unclosed one.
+            if (to, kind) in wanted and attribute and (location := element.source_location):
+                span, written = location.attrs.get(attribute, location.start_tag), to
+                plain_length = len(attribute) + len(to) + 3
+                if span.end_offset - span.start_offset > plain_length and element.attr(attribute) == to:
+                    written = source()[span.start_offset : span.end_offset].partition("=")[2].strip()
+                    written = written[1:-1] if written.startswith(("'", '"')) else written or to
+                yield span.start_offset, span.start_line, span.start_col + 1, to, kind, written
+        for element, marks in self._sheets:
+            if marks and (location := element.source_location):
+                tag = location.start_tag
+                cursor = Cursor(element.text, tag.end_line, tag.end_col + 1)
+                for offset, to, kind, written in marks:
+                    if (to, kind) in wanted:
+                        yield tag.end_offset + offset, *cursor.at(offset), to, kind, written
+
+
+def _ids(tree: Node) -> set[str]:
+    ids = {element.attr("id") or "" for element in tree.select("[id]")}
+    ids.update(element.attr("name") or "" for element in tree.select("a[name]"))
+    return ids
+
+
+def _is_shell(tree: turbohtml.Document, ids: set[str]) -> bool:
+    for name in ids & _MOUNT_POINTS:
+        mount = tree.find(attrs={"id": name})
+        if mount and len(mount.text.strip()) < 40 and not mount.select_one("h1, h2, h3, a"):
+            return True
+    if any(not heading.closest("noscript") for heading in tree.iter_elements(("h1", "h2", "h3"))):
+        return False
+    hidden = sum(len(element.text.strip()) for element in tree.select("head, body :is(script, style, noscript, nav)"))
+    return len(" ".join(tree.text.split())) - hidden < 40 and not tree.select_one("p:not(noscript *), main a, pre")
+
+
+def _slices(text: str) -> list[tuple[int, int]]:
+    """Spans that each start at a start tag, and never inside a template."""
+    starts, count, templates = [0], 0, 0
+    line, line_start = 1, 0
+    for token in turbohtml.tokenize(text, capture_attributes=False):
+        count += 1
+        opens = token.type is turbohtml.TokenType.START_TAG
+        if opens and count > _TAGS_PER_SLICE // 2 and not templates:
+            for _ in range(token.line - line):
+                line_start = text.index("\n", line_start) + 1
+            line, count = token.line, 0
+            starts.append(line_start + token.col)
+        if token.tag == "template":
+            templates = max(0, templates + (1 if opens else -1))
+    return list(zip(starts, [*starts[1:], len(text)], strict=True))
+
+
+def _read_in_slices(text: str) -> Content:
+    spans = _slices(text)
+
+    def part(start: int, end: int) -> Content:
+        tree = turbohtml.parse(text[start:end], source_locations=True, allow_declarative_shadow_roots=False)
+        return _read(tree, lambda: text[start:end])
+
+    def locate(wanted: Container[Ref]) -> Iterator[Link]:
+        cursor = Cursor(text)
+        for start, end in spans:
+            line, column = cursor.at(start)
+            for link in part(start, end).locate(wanted):
+                shift = column - 1 if link.line == 1 else 0
+                yield link._replace(line=link.line + line - 1, column=link.column + shift)
+
+    whole, refs = from_links([]), set[Ref]()
+    for span in spans:
+        content = part(*span)
+        refs.update(content.refs)
+        whole.ids |= content.ids
+        whole.scripts += content.scripts
+        whole.base = content.base if whole.base is None else whole.base
+    whole.refs, whole.locate = refs, locate
+    return whole

@@ -1,0 +1,41 @@
+"""How headings become anchors."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from unrot.extract.content import Content
+from unrot.model import Anchors
+
+_NOT_PLAIN = re.compile(r"[^a-z0-9_ -]")
+EXPLICIT_ID = re.compile(r"\s*\{(?::|/\*)?[^{}#]{0,100}#([^\s{}*]+)[^{}]{0,200}\}\s*$")
+
+
+def github_slug(heading: str) -> str:
+    """Keeps letters, marks, digits and connectors; each space becomes a hyphen, and nothing is merged."""
+    return _NOT_PLAIN.sub(_if_wordlike, heading.lower()).replace(" ", "-")
+
+
+def _if_wordlike(match: re.Match[str]) -> str:
+    category = unicodedata.category(match[0])
+    return match[0] if category[0] in "LM" or category in ("Nd", "Nl", "Pc") else ""
+
+
+def numbered(slugs: Iterable[str], separator: str = "-") -> Iterator[str]:
+    """The second `a` is `a-1`, unless that is taken."""
+    repeats: dict[str, int] = {}
+    for slug in slugs:
+        unique = slug
+        while unique in repeats:
+            repeats[slug] += 1
+            unique = f"{slug}{separator}{repeats[slug]}"
+        repeats[unique] = 0
+        yield unique
+
+
+def github_anchors(content: Content) -> Anchors:
+    names = {"readme", *numbered(map(github_slug, content.headings)), *map(str.lower, content.ids)}
+    # GitHub ignores `{#id}`, but a file that has one is written for a renderer that does not.
+    names.update(own[1].lower() for text in content.headings if "{" in text and (own := EXPLICIT_ID.search(text)))
+    names.update(f"{prefix}-{label.lower()}" for label in content.footnotes for prefix in ("fn", "fnref"))
+    return Anchors(frozenset(names), any_case=True)

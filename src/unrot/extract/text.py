@@ -1,0 +1,36 @@
+"""Plain text, read as a stream so that its size does not matter."""
+
+from collections.abc import Iterable, Iterator
+
+import webencodings
+
+from unrot.extract.bare import find_bare
+from unrot.extract.content import LONGEST_LINK, Content, Cursor, from_links, unix_newlines
+from unrot.model import Link
+
+
+def read_text(chunks: Iterable[bytes], charset: str | None = None) -> Content:
+    links: list[Link] = []
+    line = column = 1
+    for piece in _pieces(webencodings.iter_decode(chunks, webencodings.lookup(charset or "") or "utf-8")[0]):
+        cursor = Cursor(piece, line, column)
+        if "://" in piece or "@" in piece:
+            links += (Link(to, kind, written, *cursor.at(offset)) for offset, to, kind, written in find_bare(piece))
+        line, column = cursor.at(len(piece))
+    return from_links(links)
+
+
+def _pieces(chunks: Iterable[str]) -> Iterator[str]:
+    """Cuts the text again, so that no cut falls inside a link or a CRLF."""
+    rest = ""
+    for chunk in chunks:
+        text = rest + chunk
+        cut = max(text.rfind(stop) for stop in '\n \t"\0') + 1
+        if len(text) - cut > 2 * LONGEST_LINK:
+            # No stop in sight. Keep the last URL whole; one that starts before this window is past the limit.
+            scheme = text.rfind("://", len(text) - LONGEST_LINK - 8)
+            cut = scheme - 6 if scheme >= 0 else len(text) - 8
+            cut += text[cut - 1] == "\r"
+        yield unix_newlines(text[:cut])
+        rest = text[cut:]
+    yield unix_newlines(rest)

@@ -1,0 +1,1 @@
+"""Requests in, observations out. Nothing here judges."""

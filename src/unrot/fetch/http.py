@@ -1,0 +1,224 @@
+"""One request, one observation. This is the only module that knows the HTTP client."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+import wreq
+from wreq import exceptions
+
+from unrot.config.settings import Settings
+from unrot.errors import UsageError
+from unrot.exchange import Depth, Failure, Observation, Request
+from unrot.fetch.credentials import Credentials
+from unrot.fetch.guard import Guard, Resolver, Route, system_resolver
+from unrot.fetch.proxies import Proxies
+from unrot.fetch.threads import in_thread
+from unrot.probe.quirks.forges import GITHUB_API
+from unrot.urls import web
+from unrot.version import VERSION
+
+USER_AGENT = (
+    f"Mozilla/5.0 (compatible; unrot/{VERSION}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
+)
+_HEADERS = {
+    "accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "accept-language": "en,*;q=0.5",
+}
+# Enough of a page for its title and first heading, which show a wall or a soft 404.
+GLANCE_BYTES, GLANCE_SECONDS = 64 * 1024, 1.5
+PAGE_BYTES = 16 * 2**20  # after decompression
+_SMALL_BODY = 16 * 1024
+_ERRORS = tuple(getattr(exceptions, name) for name in exceptions.__all__)
+# Browsers accept all of this.
+_LENIENT = wreq.Http1Options(
+    max_headers=1000,
+    allow_spaces_after_header_name_in_responses=True,
+    ignore_invalid_headers_in_responses=True,
+    allow_obsolete_multiline_headers_in_responses=True,
+)
+
+
+@dataclass(slots=True)
+class _Line:
+    """The way to one origin: a client pinned to its vetted addresses."""
+
+    client: wreq.Client
+    route: Route
+    proxy: str | None
+    users: int = 0
+    peak: int = 0  # of users, which is how many connections the client may be keeping
+    lasting_fault: tuple[Failure, str] | None = None
+
+
+class HttpFetcher:
+    def __init__(self, settings: Settings, credentials: Credentials, resolver: Resolver | None = None) -> None:
+        self._settings = settings
+        self._credentials = credentials
+        self._guard = Guard(resolver or system_resolver, settings.timeout)
+        self._proxies = Proxies()
+        self._lines: dict[str, _Line] = {}
+        self._idle: dict[str, int] = {}  # the connections of each unused line, oldest first
+        self._spare_sockets = spare_sockets(settings.max_concurrency)
+
+    async def fetch(self, request: Request) -> Observation:
+        if request.url.startswith("mailto:"):
+            from unrot.fetch.mail import mail_failure
+
+            failure = await mail_failure(request.url[7:], self._settings.timeout)
+            return Observation(request, 0 if failure else 200, failure=failure)
+        origin = web.origin_of(request.url)
+        line = self._lines.get(origin) or await self._open(origin, request.attempt)
+        if isinstance(line, Failure):
+            return Observation(request, failure=line)
+        if line.route.private and not request.trusted:
+            return Observation(request, failure=Failure.GUARDED)
+        if not line.users:
+            self._spare_sockets += self._idle.pop(origin, 0)
+        line.users += 1
+        line.peak = max(line.peak, line.users)
+        try:
+            return await self._send(line, request, origin)
+        except _ERRORS as error:
+            failure, detail = await self._explain(error, line, request.url)
+            return Observation(request, private=line.route.private, failure=failure, detail=detail)
+        finally:
+            line.users -= 1
+            if not line.users:
+                self._rest(origin, line)
+
+    def close(self) -> None:
+        for line in self._lines.values():
+            line.client.close()
+        self._lines.clear()
+
+    def _rest(self, origin: str, line: _Line) -> None:
+        """Hangs up on the hosts that have been quiet longest, so that thousands of hosts need no more sockets."""
+        self._idle[origin] = line.peak
+        self._spare_sockets -= line.peak
+        while self._spare_sockets < 0 and self._idle:
+            oldest = next(iter(self._idle))
+            self._spare_sockets += self._idle.pop(oldest)
+            if dropped := self._lines.pop(oldest, None):
+                dropped.client.close()
+
+    async def route_to(self, url: web.Url, attempt: int) -> tuple[Route, str | None]:
+        """The host's vetted addresses, and the proxy if there is one."""
+        proxy = self._proxies.for_url(url)
+        return await self._guard.route(url.hostname, 0 if proxy else attempt), proxy
+
+    async def _open(self, origin: str, attempt: int) -> _Line | Failure:
+        url, settings = web.parsed(origin), self._settings
+        route, proxy = await self.route_to(url, attempt)
+        # Behind a proxy, outside names often resolve only at the proxy.
+        if route.failure and (route.failure is Failure.GUARDED or not proxy):
+            return route.failure
+        if origin in self._lines:
+            return self._lines[origin]
+        pinned = wreq.DnsOptions(system_dns=True)
+        pinned.add_resolve(url.hostname, route.addresses)
+        headers = _HEADERS | {"user-agent": settings.user_agent or USER_AGENT}
+        options: dict[str, Any] = {"proxies": [wreq.Proxy.all(proxy)]} if proxy else {"no_proxy": True}
+        if settings.impersonate:
+            options["emulation"] = wreq.Emulation(profile=wreq.Profile.Chrome140, headers=False)
+        if origin.startswith("https:") or (proxy or "").startswith("https:"):
+            options["tls_verify"] = False if settings.insecure else self._roots
+            options["tls_verify_hostname"] = not settings.insecure
+        client = wreq.Client(
+            headers=headers | self._credentials.everywhere | self._credentials.headers_for(origin),
+            timeout=timedelta(seconds=settings.timeout),
+            http1_options=_LENIENT,
+            **options,
+            **({} if proxy else {"dns_options": pinned}),  # type: ignore[arg-type]
+        )
+        return self._lines.setdefault(origin, _Line(client, route, proxy))
+
+    @cached_property
+    def _roots(self) -> wreq.CertStore | bool:
+        from unrot.fetch.trust import system_roots
+
+        try:
+            return wreq.CertStore.from_pem_stack(roots.encode()) if (roots := system_roots()) else True
+        except _ERRORS:
+            raise UsageError("a trusted certificate is damaged", "Check SSL_CERT_FILE and SSL_CERT_DIR.") from None
+
+    async def _send(self, line: _Line, request: Request, origin: str) -> Observation:
+        options: dict[str, Any] = {}
+        if request.headers:
+            options["headers"] = dict(request.headers)
+        if request.token and origin == GITHUB_API:
+            options["bearer_auth"] = self._settings.github_token
+        if request.cookies or self._credentials.cookies:
+            options["cookie_provider"] = jar = wreq.Jar()
+            for url, cookie in (*self._credentials.cookies, *request.cookies):
+                jar.add(cookie, url)
+        response = await (line.client.head if request.head else line.client.get)(request.url, **options)
+        headers: dict[str, str] = {}
+        for raw_name, raw_value in response.headers:
+            name, value = str(raw_name, "latin-1"), str(raw_value, "latin-1")
+            headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+        status, body, complete = response.status.as_int(), b"", False
+        media_type = headers.get("content-type", "html").lower()
+        textual = "html" in media_type or ((request.errand or status >= 400) and "image" not in media_type)
+        if (textual or request.depth is Depth.LINKS) and not request.head and not 300 <= status < 400:
+            body, complete = await _read(response, whole=bool(request.depth) and status < 300)
+        # A response that is dropped unread closes its connection, unless its body has already arrived.
+        return Observation(request, status, headers, body, complete, line.route.private, time.time())
+
+    async def _explain(self, error: BaseException, line: _Line, url: str) -> tuple[Failure, str]:
+        if isinstance(error, exceptions.TimeoutError):
+            return Failure.TIMEOUT, ""
+        if isinstance(error, exceptions.BuilderError):
+            return Failure.UNSENDABLE, ""
+        if line.proxy and url.startswith("http:") and isinstance(error, _CONNECTION_ERRORS):
+            return Failure.PROXY, ""
+        if not isinstance(error, _CONNECTION_ERRORS):
+            return Failure.DROPPED, ""
+        if line.lasting_fault:
+            return line.lasting_fault
+        from unrot.fetch.diagnosis import diagnose
+
+        timeout, verify = self._settings.timeout, not self._settings.insecure
+        failure, detail = await in_thread(lambda: diagnose(url, line.route.addresses, line.proxy, timeout, verify))
+        if failure is Failure.CERTIFICATE:
+            line.lasting_fault = failure, detail
+        return (failure, detail) if failure else (Failure.DROPPED, "")
+
+
+_CONNECTION_ERRORS = (exceptions.ConnectionError, exceptions.ProxyConnectionError, exceptions.TlsError)
+
+
+async def _read(response: wreq.Response, whole: bool) -> tuple[bytes, bool]:
+    """The body as far as the limits allow, and whether that is all of it. The request's deadline still runs."""
+    chunks: list[memoryview] = []
+    try:
+        length = response.content_length
+        if length is not None and length <= _SMALL_BODY and not whole:
+            return bytes(await response.bytes()), True
+        room = PAGE_BYTES if whole else GLANCE_BYTES
+        async with asyncio.timeout(None if whole else GLANCE_SECONDS):
+            async for chunk in response.stream():
+                if isinstance(chunk, memoryview):
+                    chunks.append(chunk)
+                    if (room := room - len(chunk)) < 0:
+                        break
+        return b"".join(chunks), room >= 0
+    except (TimeoutError, *_ERRORS):
+        return b"".join(chunks), False
+
+
+def socket_limit() -> int:
+    """How many sockets this process can afford."""
+    try:
+        import resource
+    except ImportError:  # Windows has no such limit
+        return 4096
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return 4096 if limit == resource.RLIM_INFINITY else max(8, limit - 64)
+
+
+def spare_sockets(in_use: int) -> int:
+    return max(4, min(2048, socket_limit() // 2 - in_use))

@@ -1,0 +1,45 @@
+"""Which GitHub repository a working tree is a copy of. Read from git's files: git itself may be absent."""
+
+import os
+import re
+from typing import NamedTuple
+
+from unrot.fetch.files import absolute
+from unrot.sites.tree import Tree
+from unrot.urls import paths
+
+_REMOTE = re.compile(
+    r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*\S*?[/@]github\.com(?::\d+)?[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?\s*$',
+    re.M | re.I,
+)
+
+
+class Repository(NamedTuple):
+    root: str
+    name: str  # owner/name, in lower case
+    branches: tuple[str, ...]  # what the default branch may be called
+
+    @property
+    def owner(self) -> str:
+        return self.name.partition("/")[0]
+
+
+def find_repository(tree: Tree, folder: str) -> Repository | None:
+    root = tree.repository_root(folder)
+    git = _common_folder(tree, root) if root else ""
+    remotes = dict(_REMOTE.findall(tree.text(f"{git}/config"))) if git else {}
+    remote = next((name for name in ("upstream", "origin") if name in remotes), "")
+    name = remotes.get(remote) or os.environ.get("GITHUB_REPOSITORY")
+    if not name:
+        return None
+    head = tree.text(f"{git}/refs/remotes/{remote}/HEAD").strip().partition(f"refs/remotes/{remote}/")[2]
+    return Repository(root or folder, name.lower(), (head, "HEAD") if head else ("main", "master", "HEAD"))
+
+
+def _common_folder(tree: Tree, root: str) -> str:
+    """In a submodule or a second worktree, `.git` is a file that points elsewhere."""
+    git = paths.join(root, ".git")
+    if pointer := tree.text(git).removeprefix("gitdir:").strip():
+        git = absolute(os.path.join(root, pointer))
+    common = tree.text(f"{git}/commondir").strip()
+    return absolute(os.path.join(git, common)) if common else git

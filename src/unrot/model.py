@@ -1,0 +1,160 @@
+"""The values that flow through a run: Document → Link → Target → Verdict → Finding → Report.
+
+Values made once per link are named tuples: they are as immutable as frozen dataclasses, and faster to build.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import NamedTuple, Self
+
+from unrot.reasons import Reason
+
+
+class Outcome(StrEnum):
+    """From worst to best."""
+
+    BROKEN = "broken"
+    UNSURE = "unsure"
+    OK = "ok"
+    SKIPPED = "skipped"
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    reason: Reason
+    detail: str = ""
+    status: int | None = None
+    final_url: str | None = None
+
+    @classmethod
+    def ok(cls, reason: Reason = Reason.FOUND, detail: str = "") -> Self:
+        return cls(Outcome.OK, reason, detail)
+
+    @classmethod
+    def broken(cls, reason: Reason, detail: str = "") -> Self:
+        return cls(Outcome.BROKEN, reason, detail)
+
+    @classmethod
+    def unsure(cls, reason: Reason, detail: str = "") -> Self:
+        return cls(Outcome.UNSURE, reason, detail)
+
+    @classmethod
+    def skipped(cls, reason: Reason, detail: str = "") -> Self:
+        return cls(Outcome.SKIPPED, reason, detail)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.outcome is Outcome.BROKEN or self.outcome is Outcome.UNSURE
+
+    def describe(self) -> str:
+        """The cause in plain words."""
+        facts = [str(self.status)] if self.status and self.status >= 300 else []
+        facts += [self.detail] if self.detail and self.detail != f"status {self.status}" else []
+        return f"{self.reason.phrase} ({', '.join(facts)})" if facts else self.reason.phrase
+
+
+FOUND = Verdict.ok()
+
+
+class Document(NamedTuple):
+    """Something to read links from: a file, standard input or a fetched page."""
+
+    source: str  # its name in reports
+    format: str
+    path: str = ""  # absolute, with forward slashes; empty for a fetched page
+    home: str = ""  # the input folder that it was found in
+    data: bytes | None = None  # None: read `path`
+    url: str = ""
+    charset: str | None = None
+    trusted: bool = True  # whether its links may lead to private addresses
+
+
+class Kind(IntEnum):
+    """How a link is written, where that changes where it leads."""
+
+    HTML = 0  # a URL that reaches the browser as written: in a tag or a stylesheet
+    SYMBOL = 1  # <use href>, whose fragment names an element of an SVG file
+    LINK = 2  # in a markup language, so that a site generator may rewrite it
+    IMAGE = 3
+    BARE = 4  # a URL in running text
+    UNDEFINED = 5  # the destination is a label that nothing defines
+    DOUBTFUL = 6  # the same, but it may be prose
+
+
+class Link(NamedTuple):
+    """One use of a destination in a document."""
+
+    destination: str  # with the format's escapes undone
+    kind: Kind
+    written: str
+    line: int
+    column: int
+    definition: int | None = None
+
+
+class Target(NamedTuple):
+    """What a link points at. Exactly one of `verdict`, `page` and `remote` is set."""
+
+    url: str | None  # as reported: absolute, with its fragment, without a password
+    verdict: Verdict | None = None
+    page: str = ""  # the file whose anchors decide
+    remote: str = ""  # the URL to ask for: remapped, with any credentials, without its fragment
+    fragment: str = ""
+    trusted: bool = True
+
+
+class Anchors(NamedTuple):
+    """The places in a page that a fragment can name."""
+
+    names: frozenset[str]
+    any_case: bool = False
+    scripted: bool = False
+    hinted: frozenset[str] = frozenset()  # names that the page's own scripts mention
+    doubt: Reason | None = None  # why a name that is absent may exist all the same
+
+
+class Occurrence(NamedTuple):
+    source: str
+    line: int
+    column: int
+    link: str
+    definition: int | None = None
+
+
+class Finding(NamedTuple):
+    url: str | None
+    verdict: Verdict
+    occurrences: tuple[Occurrence, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    findings: tuple[Finding, ...]  # broken and unsure ones, or every one under `Settings.all`
+    counts: Counter[Outcome]  # of distinct URLs
+    documents: int
+    problems: tuple[str, ...] = ()  # what made the run incomplete
+    notes: tuple[str, ...] = ()  # what was passed over on purpose
+    seconds: tuple[tuple[str, float], ...] = ()  # per stage
+
+    @property
+    def complete(self) -> bool:
+        return not self.problems
+
+    @property
+    def broken(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict.outcome is Outcome.BROKEN]
+
+    @property
+    def unsure(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict.outcome is Outcome.UNSURE]
+
+
+class Watcher:
+    """Follows a run as it goes. Override what you need."""
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        """Called now and then during each stage."""
+
+    def judged(self, url: str, verdict: Verdict) -> None:
+        """Called once for each distinct URL, as soon as its verdict is known."""

@@ -1,0 +1,1 @@
+"""Report formats and their destinations. Each format escapes outside text itself."""

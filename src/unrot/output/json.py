@@ -1,0 +1,42 @@
+"""The report for programs: schema 1, one link a line."""
+
+import json
+from collections.abc import Iterator
+
+from unrot.model import Finding, Occurrence, Outcome, Report
+
+SCHEMA = 1
+_encode = json.JSONEncoder().encode
+
+
+def dumps(value: object) -> str:
+    # A GitHub runner obeys `##[` anywhere in a line of output. The escape reads back as the same text.
+    return _encode(value).replace("##[", "#\\u0023[")
+
+
+def render(report: Report, *, verdicts: bool = True) -> Iterator[str]:
+    head: dict[str, object] = {"schema": SCHEMA, "complete": report.complete, "problems": report.problems}
+    if verdicts:
+        order = (Outcome.OK, Outcome.BROKEN, Outcome.UNSURE, Outcome.SKIPPED)
+        head["summary"] = {"total": report.counts.total()} | {one.value: report.counts[one] for one in order}
+    yield f'{dumps(head)[:-1]},\n "links": ['
+    for number, finding in enumerate(report.findings):
+        yield f"{',' if number else ''}\n  {dumps(_link(finding, verdicts))}"
+    yield "]}\n"
+
+
+def _link(finding: Finding, verdicts: bool) -> dict[str, object]:
+    verdict = finding.verdict
+    link: dict[str, object] = {"url": finding.url}
+    if verdicts:
+        link |= {"verdict": verdict.outcome, "reason": verdict.reason, "status": verdict.status}
+        if verdict.final_url:
+            link["final_url"] = verdict.final_url
+        if verdict.detail:
+            link["detail"] = verdict.detail
+    link["occurrences"] = [_occurrence(at) for at in finding.occurrences]
+    return link
+
+
+def _occurrence(at: Occurrence) -> dict[str, object]:
+    return {name: value for name, value in zip(Occurrence._fields, at, strict=True) if value is not None}

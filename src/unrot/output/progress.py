@@ -1,0 +1,56 @@
+"""What the user sees on standard error while a run goes."""
+
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from unrot.model import Verdict, Watcher
+from unrot.output.terminal import Style, cause, safe
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_PATIENCE = 0.3  # a run that ends sooner never pays for importing the bar
+_REDRAW = 0.1
+_LABELS = {"read": "Reading files", "check": "Checking links"}
+
+
+class Bar(Watcher):
+    def __init__(self, shown: bool) -> None:
+        self._next_draw = time.monotonic() + _PATIENCE if shown else float("inf")
+        self._bar: Progress | None = None
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if (now := time.monotonic()) < self._next_draw:
+            return
+        self._next_draw = now + _REDRAW
+        bar = self._bar = self._bar or _start()
+        bar.update(bar.task_ids[0], description=_LABELS[stage], completed=done, total=total or None, refresh=True)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+
+class Narration(Bar):
+    """A line for each URL, in place of the bar."""
+
+    def __init__(self, style: Style) -> None:
+        super().__init__(shown=False)
+        self._style = style
+
+    def judged(self, url: str, verdict: Verdict) -> None:
+        outcome = self._style.paint(verdict.outcome, f"{verdict.outcome:<7}")
+        print(f"{outcome} {safe(url)}  {self._style.paint('dim', safe(cause(verdict)))}", file=sys.stderr)
+
+
+def _start() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    # No refresh thread: the parsing pool may fork.
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+    bar.add_task("")
+    bar.start()
+    return bar

@@ -1,0 +1,1 @@
+"""All judgement of remote links. Nothing here does I/O or reads a clock."""

@@ -1,0 +1,38 @@
+"""Whether a fragment names a place in a page, local or remote (HTML Standard, "the indicated part")."""
+
+import re
+
+from unrot.model import Anchors, Verdict
+from unrot.reasons import Reason
+from unrot.urls.web import unescape
+
+# `#!`, `#0` and `#_` are idioms for a link that goes nowhere on purpose.
+_NO_ELEMENT = ("", "top", "!", "/", "0", "_")
+_MISSING = Verdict.broken(Reason.MISSING_FRAGMENT)
+
+
+def names_an_element(fragment: str) -> bool:
+    return fragment.partition(":~:")[0].lower() not in _NO_ELEMENT
+
+
+def judge_fragment(fragment: str, anchors: Anchors) -> Verdict | None:
+    """None if a reader gets there."""
+    names = anchors.names
+    if fragment in names or not names_an_element(fragment):
+        return None
+    written = fragment.partition(":~:")[0]
+    name = unescape(written)
+    # Code forges prefix the ids in what they render, and a script makes the short form work.
+    forms = [written, name, f"user-content-{name}", f"user-content-{name.lower()}"]
+    if anchors.any_case:
+        forms.append(name.lower().removeprefix("user-content-"))
+    if anchors.scripted and (lines := re.fullmatch(r"(L?\d+)-L?\d+", name)):
+        forms.append(lines[1])  # a range in a source listing
+    if not names.isdisjoint(forms):
+        return None
+    if anchors.doubt:
+        return Verdict.unsure(anchors.doubt)
+    is_route = name.startswith(("/", "!", "?")) or "=" in name or "/" in name
+    if anchors.scripted and (is_route or name in anchors.hinted):
+        return Verdict.unsure(Reason.NEEDS_JAVASCRIPT)
+    return _MISSING

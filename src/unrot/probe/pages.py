@@ -1,0 +1,39 @@
+"""From a fetched page to the verdict on one of its fragments."""
+
+from unrot.exchange import Observation
+from unrot.extract import formats
+from unrot.extract.slugs import github_anchors
+from unrot.model import Anchors, Outcome, Verdict
+from unrot.probe.fragments import judge_fragment
+from unrot.probe.policy import Landing
+from unrot.probe.quirks import quirk_for
+from unrot.reasons import Reason
+
+
+def anchors_of(page: Observation) -> Anchors | None:
+    """None for a page whose fragments are its viewer's business, such as a PDF or plain text."""
+    if page.request.errand == "markdown":
+        anchors = github_anchors(formats.read("markdown", page.body, page.charset))
+    elif "html" in page.media_type or (not page.media_type and formats.looks_like_html(page.body)):
+        anchors = formats.html_anchors(formats.read("html", page.body, page.charset))
+    else:
+        return None
+    return anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED)
+
+
+def needs_anchors(url: str, fragment: str) -> bool:
+    quirk = quirk_for(url)
+    return not (quirk and quirk.viewer_fragments and quirk.viewer_fragments.fullmatch(fragment))
+
+
+def verdict_with_fragment(landing: Landing, url: str, fragment: str) -> Verdict:
+    verdict, anchors = landing.verdict, landing.page.anchors
+    if not fragment or anchors is None or verdict.outcome is not Outcome.OK or not landing.keeps_fragment:
+        return verdict
+    quirk = quirk_for(landing.page.url)
+    if not needs_anchors(url, fragment) or not needs_anchors(landing.page.url, fragment):
+        return verdict
+    if quirk and quirk.scripted_pages and quirk.scripted_pages.search(f"{landing.page.url}#{fragment}"):
+        anchors = anchors._replace(doubt=Reason.NEEDS_JAVASCRIPT)
+    fault = judge_fragment(fragment, anchors)
+    return Verdict(*fault[:3], *verdict[3:]) if fault else verdict

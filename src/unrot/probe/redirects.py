@@ -1,0 +1,99 @@
+"""Redirects, followed by hand so that each hop is paced, guarded and judged like any request."""
+
+import re
+
+from unrot.exchange import Observation, Request, Why
+from unrot.model import Verdict
+from unrot.probe.policy import Policy, Trail
+from unrot.probe.quota import retry_after
+from unrot.reasons import Reason
+from unrot.urls import web
+from unrot.urls.screen import EXCLUDED
+
+REDIRECTS = (301, 302, 303, 307, 308)
+_BROWSERS_LIMIT = 20
+_MOST_VISITS = 5  # of one URL, while its cookies keep changing
+_LONGEST_REFRESH = 15  # seconds. A later one ends a session or reloads the news; the page itself is there.
+_REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_LOCALE = r"/[a-z]{2}(?:[-_][a-z]{2,4})?"
+_HOME = re.compile(rf"(?:{_LOCALE})?(?:/(?:index|default|home|homepage|welcome|start|main)(?:\.\w+)?)?/*", re.I)
+
+
+def follow_redirect(trail: Trail, policy: Policy) -> Request | Verdict | None:
+    last = trail[-1]
+    location = location_of(last)
+    if location is None:
+        return None
+    if (to := web.parse(location, last.url)) is None:
+        return Verdict.broken(Reason.INVALID_URL, "it redirects to an address that is not valid")
+    if not to.href.startswith(web.WEB):
+        return Verdict.skipped(Reason.UNSUPPORTED_SCHEME, f"it redirects to a {to.protocol[:30]} address")
+    url = web.split_credentials(to.href.partition("#")[0])[0]
+    if policy.excludes(url):
+        return EXCLUDED._replace(final_url=url)
+    before = last.request
+    cookies = (*before.cookies, *((last.url, line) for line in last.headers.get("set-cookie", "").splitlines()))
+    visits = [seen.request for seen in trail if seen.url == url]
+    if len(visits) >= _MOST_VISITS or any(_jar(visit.cookies) == _jar(cookies) for visit in visits):
+        return Verdict.broken(Reason.REDIRECT_LOOP)
+    if (hops := sum(seen.request.why is Why.HOP for seen in trail)) >= policy.redirects:
+        too_many = Verdict.unsure(Reason.TOO_MANY_REDIRECTS)
+        return Verdict.broken(Reason.REDIRECT_LOOP, f"over {hops} redirects") if hops >= _BROWSERS_LIMIT else too_many
+    if (delay := retry_after(last) or 0.0) > policy.longest_wait:
+        return Verdict.unsure(Reason.RATE_LIMITED, f"for {delay:,.0f} s")
+    # Credentials stay with their origin (Fetch Standard, "HTTP-redirect fetch"). Trust, once lost, stays lost.
+    first = trail[0].request
+    at_home = web.origin_of(url) == web.origin_of(first.url)
+    return before._replace(
+        url=url,
+        trusted=before.trusted and last.private,
+        headers=first.headers if at_home else (),
+        token=first.token and at_home,
+        why=Why.HOP,
+        attempt=len(visits),
+        delay=delay,
+        cookies=cookies,
+    )
+
+
+def location_of(reply: Observation) -> str | None:
+    """Where the reply sends a browser, as written."""
+    if reply.status in REDIRECTS:
+        # Headers are read as Latin-1, and a browser escapes each raw byte.
+        location = reply.headers.get("location", "").partition("\n")[0]
+        return re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", location) or None
+    if reply.status != 200:
+        return None
+    refresh = None
+    if (b"efresh" in reply.body or b"EFRESH" in reply.body) and _REFRESH.search(reply.body):
+        from unrot.extract.html import read_outline
+
+        refresh = read_outline(reply.body, reply.charset).refresh
+    elif header := "refresh" in reply.headers and re.match(r"(?i)(\d{1,9})[;,\s]+url=\W?\b", reply.headers["refresh"]):
+        refresh = float(header[1]), reply.headers["refresh"].partition("=")[2].strip("'\" ")
+    if not refresh or refresh[0] > _LONGEST_REFRESH or not (to := web.parse(refresh[1], reply.url)):
+        return None
+    # A page may reload itself, or hand a download or an app over to the system, and still be a page.
+    return refresh[1] if to.href.startswith(web.WEB) and to.href.partition("#")[0] != reply.url else None
+
+
+def _jar(cookies: tuple[tuple[str, str], ...]) -> dict[tuple[str, str], str]:
+    pairs = ((web.origin_of(url), line.partition(";")[0].partition("=")) for url, line in cookies)
+    return {(origin, name): value for origin, (name, _, value) in pairs}
+
+
+def lost_at_home(trail: Trail) -> Verdict | None:
+    """Many sites send every dead address to their home page."""
+    start, end = web.parsed(trail[0].url), web.parsed(trail[-1].url)
+    if (
+        _HOME.fullmatch(start.pathname)
+        or not _HOME.fullmatch(end.pathname)
+        or re.search(r"[?&](p|id|page\w*)=", end.search)
+    ):
+        return None
+    steps = [step for step in start.pathname.lower().split("/") if step and not step.startswith("index.")]
+    elsewhere = start.hostname.removeprefix("www.") != end.hostname.removeprefix("www.")
+    # A short link may well stand for a home page, and so may a project that moved to a host of its own.
+    if elsewhere and (len(steps) <= 1 or steps[-1] in end.hostname or web.is_under(start.hostname, "doi.org")):
+        return None
+    return Verdict.unsure(Reason.REDIRECTED_TO_HOME)

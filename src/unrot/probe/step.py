@@ -1,0 +1,71 @@
+"""The one way into the rules: what to ask next for a link, or how it ends."""
+
+from collections.abc import Sequence
+
+from unrot.exchange import Observation, Request, Why
+from unrot.model import Outcome, Verdict
+from unrot.probe.dead_pages import is_suspect, sold_on_a_market, unmask
+from unrot.probe.policy import Landing, Policy
+from unrot.probe.quirks import quirk_for
+from unrot.probe.redirects import location_of, lost_at_home
+from unrot.probe.visit import Case, overrule
+from unrot.probe.walls import stop_at_login
+from unrot.reasons import Reason
+from unrot.urls import web
+
+
+def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request | Landing:
+    """A function of its arguments alone: the same observations always give the same answer."""
+    case = Case(first, seen, policy)
+    quirk = quirk_for(first.url)
+    if quirk and quirk.rule and (result := quirk.rule(case)):
+        return result._replace(rule=f"quirk: {quirk.name}") if isinstance(result, Landing) else result
+    if not seen:
+        return first
+
+    landing = case.visit(first)
+    if isinstance(landing, Request):
+        if landing.why is Why.HOP and sold_on_a_market(first.url, landing.url):
+            verdict = Verdict(Outcome.BROKEN, Reason.PARKED, "", seen[-1].status, landing.url)
+            return Landing(verdict, seen[-1], sold_on_a_market.__name__)
+        return landing
+    if landing.verdict.final_url:
+        landing = _judge_route(case, landing)
+    if landing.page.status != 200 or landing.verdict.outcome is not Outcome.OK:
+        return landing
+    if is_suspect(landing.page) and (sign := unmask(case, landing)):
+        return sign if isinstance(sign, Request) else overrule(landing, sign, unmask.__name__)
+    if policy.require_https and first.url.startswith("http://"):
+        return prefer_https(case, landing)
+    return landing
+
+
+def _judge_route(case: Case, landing: Landing) -> Landing:
+    """For a link that was redirected."""
+    trail = case.trail()
+    if landing.verdict.reason is not Reason.ACCEPTED and (verdict := stop_at_login(trail)):
+        return overrule(landing, verdict, stop_at_login.__name__)
+    if landing.verdict.reason is not Reason.FOUND:
+        return landing
+    if verdict := lost_at_home(trail):
+        return overrule(landing, verdict, lost_at_home.__name__)
+    hops = [(seen.status, location) for seen in trail[:-1] if (location := location_of(seen))]
+    if all(status in (301, 308) for status, _ in hops):
+        landing = overrule(landing, Verdict.ok(Reason.MOVED_PERMANENTLY), landing.rule)
+    # RFC 9110, 10.2.2: the link's fragment carries over, unless a Location has its own.
+    return landing._replace(keeps_fragment=not any("#" in location for _, location in hops))
+
+
+def prefer_https(case: Case, landing: Landing) -> Request | Landing:
+    secure = web.parsed(case.first.url)
+    secure.protocol = "https:"
+    if landing.page.url != secure.href:
+        # One try each: a host with no https is the usual case, not a passing fault.
+        once = case._replace(policy=Policy(retries=0, redirects=case.policy.redirects))
+        answer = once.ask("https", secure.href)
+        if isinstance(answer, Request):
+            return answer
+        if answer.verdict.outcome is not Outcome.OK or not answer.page.url.startswith("https:"):
+            return landing
+    verdict = Verdict(Outcome.BROKEN, Reason.INSECURE_LINK, "", landing.verdict.status, secure.href)
+    return landing._replace(verdict=verdict, rule=prefer_https.__name__)

@@ -1,0 +1,116 @@
+"""Hosts that show a program something else than they show a person: bot walls, and logins."""
+
+import re
+from typing import NamedTuple
+
+from unrot.exchange import Observation
+from unrot.model import Verdict
+from unrot.probe.policy import Policy, Trail
+from unrot.reasons import Reason
+from unrot.urls import web
+
+
+class Wall(NamedTuple):
+    name: str
+    header: tuple[str, str] | None = None  # a name, and a pattern for its value
+    refusal: bytes = b""  # a pattern for the body of a reply that is not a 200
+    page: bytes = b""  # markup that gives it away even in a 200. An article can only quote it escaped.
+
+
+WALLS = (
+    Wall(
+        "Cloudflare",
+        ("cf-mitigated", "challenge"),
+        rb"_cf_chl_opt|<title>(?:Attention Required! \| Cloudflare|Just a moment\.\.\.)|error code: 10\d\d",
+        rb"<script[^>]*>[^<]{0,200}window\._cf_chl_opt",
+    ),
+    Wall("AWS WAF", ("x-amzn-waf-action", "challenge|captcha"), rb"awsWafCookieDomainList|gokuProps"),
+    Wall("Akamai", None, rb"errors(?:\.|&#46;)edgesuite|Reference(?: |&#32;)(?:#|&#35;)18"),
+    Wall("DataDome", ("x-dd-b", "[12]"), rb"captcha-delivery\.com|var dd=\{|Please enable JS and disable any ad"),
+    Wall("Vercel", ("x-vercel-mitigated", "challenge|deny"), rb"Vercel Security Checkpoint"),
+    Wall(
+        "Anubis", page=rb"""<script[^>]* (?:id=["']?anubis_challenge|src=["']?[^ >]*/\.within\.website/x/cmd/anubis/)"""
+    ),
+    Wall("Imperva", None, rb"Incapsula incident ID", rb"""<iframe[^>]* src=["']?/_Incapsula_Resource"""),
+    Wall("HUMAN", None, rb"px-captcha"),
+    Wall("DDoS-Guard", None, rb"<title>DDoS-Guard"),
+    Wall("Sucuri", ("x-sucuri-block", "."), rb"Sucuri WebSite Firewall - Access Denied"),
+    Wall("Reddit", None, rb"blocked by network security"),
+)
+_WALL_HEADERS = frozenset(wall.header[0] for wall in WALLS if wall.header)
+# Hosts whose refusals are known to be aimed at programs.
+_WALLED_HOSTS = {"linkedin.com": "LinkedIn", "reddit.com": "Reddit"}
+CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|one moment,? please|client challenge|checking your browser.*|pardon our interruption"
+    r"|(?:please )?verify(?:ing)? (?:that )?you(?: are|'re) (?:a )?human|are you a (?:robot|human)|robot check"
+    r"|human verification|bot verification|making sure you're not a bot)\W*",
+    re.IGNORECASE,
+)
+
+_LOGIN_PATH = re.compile(
+    r"/(?:log[-_]?in|log[-_]?on|sign[-_]?in|authwall|sso|servicelogin|wp-login|sessions?/new|oauth2?/(?:v\d/)?authorize)"
+    r"(?:\.\w{3,5})?/?$",
+    re.IGNORECASE,
+)
+_LOGIN_HOSTS = ("accounts.google.com", "login.microsoftonline.com", "login.live.com", "cloudflareaccess.com")
+_RETURN_KEYS = re.compile(r"[?&](?:next|continue|return(?:_?to|_?url)?|redirect(?:_?to|_?ur[il])?|rd)=([^&]+)", re.I)
+
+
+def wall_in(reply: Observation) -> str | None:
+    """The name of the wall that answered, if one did."""
+    body = reply.body
+    if reply.status == 200 and _WALL_HEADERS.isdisjoint(reply.headers):
+        # The usual reply. This spares it a dozen patterns.
+        if b"anubis" not in body and b"_cf_chl" not in body and b"_Incapsula" not in body:
+            return None
+    elif reply.status == 999:
+        return "status 999"
+    refused = reply.status == 202 or (reply.status >= 400 and reply.status not in (404, 410))
+    for wall in WALLS:
+        if wall.header and re.match(wall.header[1], reply.headers.get(wall.header[0], ""), re.IGNORECASE):
+            return wall.name
+        if any(pattern and re.search(pattern, body) for pattern in (wall.page, wall.refusal if refused else b"")):
+            return wall.name
+    if reply.status == 403:
+        if reply.headers.get("server", "").startswith("AkamaiGHost"):
+            return "Akamai"
+        host = web.parsed(reply.url).hostname
+        return next((name for domain, name in _WALLED_HOSTS.items() if web.is_under(host, domain)), None)
+    return None
+
+
+def stop_at_wall(trail: Trail, policy: Policy) -> Verdict | None:
+    """Comes before status and retries: walls answer 200, 202, 429 or 503, and asking again only annoys them."""
+    name = wall_in(trail[-1])
+    return Verdict.unsure(Reason.BOT_WALL, name) if name else None
+
+
+def stop_at_login(trail: Trail) -> Verdict | None:
+    """For a link that was redirected. A link to a login page is meant to end at one."""
+    first, last = trail[0].url, trail[-1]
+    if _is_login(first) or re.search(r"/(?:account|admin|auth|register|sign[-_]?up)/?$", first):
+        return None
+    if last.succeeded:
+        asks_password = re.search(rb"""<input[^>]* type=["']?password""", last.body) and len(last.body) < 16_000
+        permanent = all(hop.status in (301, 308) for hop in trail[:-1] if 300 <= hop.status < 400)
+        sign = _is_login(last.url) or (not permanent and (asks_password or _promises_return(last.url, first)))
+    else:
+        sign = last.status not in (404, 410) and any(_is_login(hop.url) for hop in trail)
+    return Verdict.unsure(Reason.LOGIN_REQUIRED) if sign else None
+
+
+def _is_login(url: str) -> bool:
+    parts = web.parsed(url)
+    # /docs/guides/login is a page about logging in.
+    manual = re.search(r"/(?:docs?|guides?|help|manual|reference|blog|wiki|tutorials?)/", parts.pathname)
+    return bool(
+        (_LOGIN_PATH.search(parts.pathname) and not manual)
+        or web.is_under(parts.hostname, *_LOGIN_HOSTS)
+        or "SAMLRequest=" in parts.search
+        or ("client_id=" in parts.search and "redirect_uri=" in parts.search)
+    )
+
+
+def _promises_return(url: str, first: str) -> bool:
+    path = web.unescape(web.parsed(first).pathname)
+    return len(path) > 1 and any(path in web.unescape(value) for value in _RETURN_KEYS.findall(url))

@@ -1,0 +1,74 @@
+"""Every cause of a verdict, with its words for people. docs/reasons.md is made from this table."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Reason(StrEnum):
+    """`phrase` says what happened, and `advice` what to do about it."""
+
+    phrase: str
+    advice: str
+
+    def __new__(cls, value: str, phrase: str = "", advice: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.phrase, member.advice = value, phrase, advice
+        return member
+
+    # ok
+    FOUND = "found", "exists", "nothing to do"
+    MOVED_PERMANENTLY = "moved-permanently", "moved for good", "link to the new address when convenient"
+    ACCEPTED = "accepted", "accepted by a setting", "nothing to do"
+
+    # broken
+    NOT_FOUND = "not-found", "page not found", "link to its new address, or remove the link"
+    MISSING_FILE = "missing-file", "no such file", "correct the path, or restore the file"
+    MISSING_FRAGMENT = "missing-fragment", "no such heading or anchor", "correct the part after the #"
+    WRONG_CASE = "wrong-case", "letter case differs from the file's", "spell the path as the file does"
+    NO_SUCH_HOST = "no-such-host", "the host does not exist", "correct its name, or remove the link"
+    REFUSED = "refused", "the host refuses connections", "check the port, or remove the link"
+    BAD_CERTIFICATE = "bad-certificate", "browsers reject its certificate", "tell its owner, or link elsewhere"
+    REDIRECT_LOOP = "redirect-loop", "redirects without end", "link to a page that loads"
+    SOFT_404 = "soft-404", "answers with an error page", "link to its new address, or remove the link"
+    PARKED = "parked", "the domain is parked or for sale", "link to an archived copy, or remove the link"
+    INVALID_URL = "invalid-url", "not a valid address", "correct its spelling"
+    DECEPTIVE_URL = "deceptive-url", "poses as another host", "remove the link, or the part before the @"
+    UNDEFINED_REFERENCE = "undefined-reference", "the reference is not defined", "define it, or correct its label"
+    INSECURE_LINK = "insecure-link", "uses http where https works", "change the link to https"
+    NO_MAIL_SERVER = "no-mail-server", "the domain takes no mail", "correct the address"
+
+    # unsure
+    BOT_WALL = "bot-wall", "blocks robots", "open it in a browser"
+    LOGIN_REQUIRED = "login-required", "needs a login", "open it signed in, or give credentials for its origin"
+    FORBIDDEN = "forbidden", "denies access", "open it in a browser"
+    PRIVATE_REPOSITORY = "private-repository", "missing or private", "set GITHUB_TOKEN to a token that can read it"
+    PUBLISHER_FAULT = "publisher-fault", "the publisher's page is broken", "keep the DOI, and tell the publisher"
+    RATE_LIMITED = "rate-limited", "asks us to slow down", "check again later"
+    SERVER_ERROR = "server-error", "the server has an error", "check again later"
+    UNEXPECTED_STATUS = "unexpected-status", "gives an unusual answer", "open it in a browser, or use --accept"
+    TIMEOUT = "timeout", "no answer in time", "check again later, or raise --timeout"
+    CONNECTION_FAILED = "connection-failed", "the connection failed", "check again later"
+    DNS_FAILURE = "dns-failure", "the name lookup failed", "check again later"
+    TLS_ERROR = "tls-error", "no trusted connection", "open it in a browser, or add your CA to SSL_CERT_FILE"
+    PROXY_ERROR = "proxy-error", "the proxy did not get through", "check HTTPS_PROXY and NO_PROXY"
+    NO_NETWORK = "no-network", "no host could be reached", "check the connection, or use --offline"
+    TOO_MANY_REDIRECTS = "too-many-redirects", "redirects more often than allowed", "raise --max-redirects"
+    NEEDS_JAVASCRIPT = "needs-javascript", "a script may build the anchor", "open it in a browser"
+    TRUNCATED = "truncated", "the anchor is not in the part that could be read", "open it in a browser"
+    REDIRECTED_TO_HOME = "redirected-to-home", "leads to the home page", "see whether the page still exists"
+    GENERATED = "generated", "may exist only in the built site", "check the built site"
+    LOCAL_ADDRESS = "local-address", "an example or internal address", "exclude it, or check from inside its network"
+    EMPTY_LINK = "empty-link", "has no destination", "give it one"
+    BAD_ENCODING = "bad-encoding", "holds bytes that are not UTF-8", "save the file as UTF-8"
+
+    # skipped
+    EXCLUDED = "excluded", "excluded by a setting", "nothing to do"
+    IGNORED = "ignored", "ignored by a comment", "nothing to do"
+    OFFLINE = "offline", "not checked offline", "run without --offline"
+    EXAMPLE_DOMAIN = "example-domain", "a name reserved for examples", "use --include to check it"
+    PLACEHOLDER = "placeholder", "a pattern or a name rather than a page", "nothing to do"
+    UNSUPPORTED_SCHEME = "unsupported-scheme", "a kind of link that cannot be checked", "nothing to do"
+    MAIL = "mail", "a well-formed mail address", "use --include-mail to check its domain"
+    REPOSITORY_PAGE = "repository-page", "a page of the repository's host", "nothing to do"
+    PRIVATE_ADDRESS = "private-address", "leads to an address that is off limits", "check it yourself"
+    INTERRUPTED = "interrupted", "the run ended first", "run again"

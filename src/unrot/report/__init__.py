@@ -1,0 +1,1 @@
+"""Verdicts and occurrences, gathered into findings."""

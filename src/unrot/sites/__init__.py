@@ -1,0 +1,1 @@
+"""Where a local link leads, by the rules of whatever publishes the file."""

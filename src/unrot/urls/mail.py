@@ -1,0 +1,24 @@
+"""The syntax of `mailto:` links (RFC 6068)."""
+
+import re
+
+from unrot.urls.web import parse, unescape
+
+_ADDRESS = r'(?:[^\s@<>()\[\],;:\\".]+(?:\.[^\s@<>()\[\],;:\\".]+)*|"[^"]*")@(\[[\w:.]+\]|[^\s@<>()\[\],;:\\"/]+)'
+
+
+def mail_domains(url: str) -> list[str] | None:
+    """The recipients' domains, or None if an address is malformed. A link to share something names nobody."""
+    domains = []
+    recipients = unescape(url.removeprefix("mailto:").partition("?")[0].partition("#")[0])
+    for recipient in re.findall(r'(?:"[^"]*"|[^,;])+', recipients):
+        named = re.fullmatch(r"[^<>]*<([^<>]*)>\s*", recipient)
+        if not (match := re.fullmatch(_ADDRESS, (named[1] if named else recipient).strip())):
+            return None
+        if match[1].startswith("["):
+            continue
+        host = parse(f"http://{match[1]}/")
+        if host is None or not re.fullmatch(r"[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})*", host.hostname):
+            return None
+        domains.append(host.hostname)
+    return domains

@@ -1,0 +1,64 @@
+"""Local paths. Inside unrot they are absolute and use forward slashes on every system (`/a/b`, `C:/a/b`)."""
+
+import posixpath
+import re
+
+from unrot.urls.web import parsed, unescape
+
+_NEEDS_ESCAPE = re.compile(r"[^!$&-;=@-\[\]_a-z|~]")
+_DRIVE = re.compile(r"/[A-Za-z]:/")
+
+
+def join(folder: str, relative: str) -> str:
+    """`relative` counts from `folder` even if it starts with a slash."""
+    path = posixpath.normpath(f"{folder}/{relative}")
+    return path[1:] if path.startswith("//") and folder == "/" else path
+
+
+def join_within(root: str, relative: str) -> str:
+    """As on a web server, `..` stops at the root."""
+    return join(root, join("/", relative))
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def suffix_of(path: str) -> str:
+    """In lower case, without the dot."""
+    _, dot, suffix = name_of(path).rpartition(".")
+    return suffix.lower() if dot else ""
+
+
+def inside(path: str, folder: str) -> str | None:
+    """The path relative to the folder (empty for the folder itself), or None if it lies elsewhere."""
+    if path == folder:
+        return ""
+    prefix = folder.rstrip("/") + "/"
+    return path[len(prefix) :] if path.startswith(prefix) else None
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder, then each one above it."""
+    found = [folder]
+    while "/" in found[-1].strip("/") or (found[-1] != "/" and found[-1].startswith("/")):
+        found.append(parent(found[-1]))
+    return found
+
+
+def file_url(path: str) -> str:
+    escaped = _NEEDS_ESCAPE.sub(_percent, path)
+    return f"file://{escaped}" if escaped.startswith("/") else f"file:///{escaped}"
+
+
+def path_of(url: str) -> str:
+    path = unescape(parsed(url).pathname)
+    return path[1:] if _DRIVE.match(path) else path
+
+
+def _percent(match: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in match[0].encode("utf-8", "surrogateescape"))

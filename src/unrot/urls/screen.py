@@ -1,0 +1,129 @@
+"""Settles what can be said of an absolute URL with no request: the user's patterns, then its own looks."""
+
+import re
+from collections.abc import Collection
+
+from unrot.config.settings import Settings
+from unrot.errors import UsageError
+from unrot.model import Verdict
+from unrot.reasons import Reason
+from unrot.urls import web
+from unrot.urls.mail import mail_domains
+
+EXCLUDED = Verdict.skipped(Reason.EXCLUDED)
+_OFFLINE = Verdict.skipped(Reason.OFFLINE)
+_MISTYPED_SCHEMES = ("htp", "htps", "ttp", "ttps", "hhttp", "hhttps", "htttp", "htttps", "httpss", "httsp", "hptts")
+# XML namespaces and the like are spelt as URLs, but were never meant to be visited.
+_NAMES = re.compile(
+    r"https?://(?:schemas\.(?:openxmlformats\.org|microsoft\.com|android\.com|xmlsoap\.org)/|ogp\.me/ns\b"
+    r"|www\.w3\.org/(?:1999/(?:xhtml|xlink)|2000/svg|2001/XMLSchema(?:-instance)?)$|[^/]*/(?:[^?]*/)?xmlrpc\.php)"
+)
+_POSING = re.compile(
+    r"[\w-]+\.[a-z]{2,}[/\\∕⁄／⧸╱]|^www\.|^[\w.-]+\.(?:com|org|net|gov|edu|io|dev|co\.uk):?\d*$", re.IGNORECASE
+)
+
+
+class Screen:
+    def __init__(self, settings: Settings, named_origins: Collection[str] = ()) -> None:
+        self._settings = settings
+        self._named_origins = named_origins
+        self._exclude = [re.compile(pattern) for pattern in settings.exclude]
+        self._include = [re.compile(pattern) for pattern in settings.include]
+        self._remaps = [_remap_rule(rule) for rule in settings.remap]
+        self._hosts: dict[str, Verdict | None] = {}
+        self.has_rules = bool(self._exclude or self._include or self._remaps)
+
+    def remap(self, url: str) -> str:
+        """The first rule that matches applies."""
+        for pattern, replacement in self._remaps:
+            if pattern.search(url):
+                return pattern.sub(replacement, url, count=1)
+        return url
+
+    def remaps_to(self, origin: str) -> bool:
+        """Whether the user spelt this origin out in a rule, so that no page can have chosen it."""
+        return any(f"{replacement}/".startswith((f"{origin}/", f"{origin}\\g")) for _, replacement in self._remaps)
+
+    def excludes(self, *forms: str) -> bool:
+        """For a link, in each of its forms: as written, and as remapped."""
+        if any(map(self._includes, forms)):
+            return False
+        return any(map(self.forbids, forms)) if self._exclude else bool(self._include)
+
+    def forbids(self, url: str) -> bool:
+        """Whether even a redirect must not lead here."""
+        return any(pattern.search(url) for pattern in self._exclude) and not self._includes(url)
+
+    def judge(self, url: str) -> Verdict | None:
+        """None for a URL that has to be asked for."""
+        if not url.startswith(web.WEB):
+            return self._judge_scheme(url)
+        origin = web.origin_of(url)
+        if "@" in origin and (deception := _deception(url)):
+            return deception
+        if origin not in self._hosts:
+            self._hosts[origin] = self._judge_host(web.parsed(url))
+        verdict = self._hosts[origin]
+        if verdict is None and ("xmlrpc" in url or url.startswith("http://")) and _NAMES.match(url):
+            verdict = Verdict.skipped(Reason.PLACEHOLDER)
+        if verdict and not (verdict.reason is not Reason.INVALID_URL and self._includes(url)):
+            return verdict
+        return _OFFLINE if self._settings.offline else None
+
+    def _includes(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._include)
+
+    def _judge_host(self, url: web.Url) -> Verdict | None:
+        from unrot.urls.addresses import is_example
+
+        name = url.hostname
+        if url.origin in self._named_origins:
+            return None
+        if is_example(name):
+            return Verdict.skipped(Reason.EXAMPLE_DOMAIN)
+        if web.is_under(name, "onion", "i2p"):
+            return Verdict.skipped(Reason.UNSUPPORTED_SCHEME, "needs a special network")
+        if re.search(r"[{}$*]|\.\.\.", name):
+            return Verdict.skipped(Reason.PLACEHOLDER)
+        if not name.startswith("[") and not re.fullmatch(r"(?=.{1,254}$)[\w-]{1,63}(\.[\w-]{1,63})*\.?", name):
+            return Verdict.broken(Reason.INVALID_URL, "no host can have this name")
+        return None
+
+    def _judge_scheme(self, url: str) -> Verdict | None:
+        from unrot.urls.addresses import is_example, is_internal
+
+        scheme = url.partition(":")[0]
+        if scheme in _MISTYPED_SCHEMES:
+            return Verdict.broken(Reason.INVALID_URL, f"{scheme}: is not https:")
+        if scheme != "mailto":
+            return Verdict.skipped(Reason.UNSUPPORTED_SCHEME)
+        if (domains := mail_domains(url)) is None:
+            return Verdict.broken(Reason.INVALID_URL, "malformed mail address")
+        if not self._settings.include_mail or not domains:
+            return Verdict.skipped(Reason.MAIL)
+        if all(is_example(domain) or is_internal(domain) for domain in domains):
+            return Verdict.skipped(Reason.EXAMPLE_DOMAIN)
+        return _OFFLINE if self._settings.offline else None
+
+
+def _deception(url: str) -> Verdict | None:
+    parts = web.parsed(url)
+    user = web.unescape(parts.username)
+    if "@" not in user and _POSING.search(user):
+        return Verdict.broken(Reason.DECEPTIVE_URL, f"it really leads to {parts.hostname}")
+    return None
+
+
+def _remap_rule(rule: str) -> tuple[re.Pattern[str], str]:
+    """Turns `$1`, `${1}`, `$name` and `$$` into Python's template syntax."""
+    written, replacement = rule.strip().split(None, 1)
+    pattern = re.compile(written)
+    template = re.sub(
+        r"\$(?:(\$)|(\d+|[A-Za-z_]\w*)|\{(\w+)\})",
+        lambda match: match[1] or f"\\g<{match[2] or match[3]}>",
+        replacement.replace("\\", "\\\\"),
+    )
+    for group in re.findall(r"\\g<(\w+)>", template):
+        if group not in pattern.groupindex and not (group.isdecimal() and int(group) <= pattern.groups):
+            raise UsageError(f"remap: the pattern {written!r} has no group {group}", "For a dollar sign write $$.")
+    return pattern, template

@@ -1,0 +1,71 @@
+"""WHATWG URLs. This is the only module that knows the parser; the others pass serialised URLs around as text."""
+
+import re
+from typing import TypeAlias
+
+import can_ada
+
+Url: TypeAlias = can_ada.URL
+WEB = ("http://", "https://")
+_PASSWORD = re.compile(r"^(\s*(?:[a-zA-Z][\w+.-]*:)?[/\\]{2,}[^/?#:]*):[^/?#]*@")
+# A password with a raw / ? or # makes the URL invalid, and is a secret all the same.
+_MALFORMED_PASSWORD = re.compile(r"^(\s*[a-zA-Z][\w+.-]*://[^/?#:@\[]*):(?!\d*(?:[/?#]|$))\S*@")
+_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
+
+
+def parse(text: str, base: str | None = None) -> Url | None:
+    try:
+        return can_ada.parse(text) if base is None else can_ada.parse(base) + text
+    except (ValueError, TypeError):  # TypeError: a lone surrogate
+        return None
+
+
+def parsed(url: str) -> Url:
+    """For a URL that is known to be valid."""
+    return can_ada.parse(url)
+
+
+def origin_of(url: str) -> str:
+    """For a serialised URL with no credentials. A mail domain is its own origin."""
+    end = url.find("/", 8)
+    return url if end < 0 else url[:end]
+
+
+def without_password(text: str) -> str:
+    """Works on any text, valid URL or not."""
+    if "@" not in text:
+        return text
+    return _MALFORMED_PASSWORD.sub(r"\1@", _PASSWORD.sub(r"\1@", text))
+
+
+def split_credentials(url: str) -> tuple[str, str]:
+    """The URL without its user-info, and that as `user:password` (or nothing)."""
+    if "@" not in url or not (parts := parsed(url)).has_credentials():
+        return url, ""
+    login = f"{unescape(parts.username)}:{unescape(parts.password)}"
+    parts.username = parts.password = ""
+    return parts.href, login
+
+
+def escape_fragment(fragment: str) -> str:
+    if _PLAIN_FRAGMENT(fragment):
+        return fragment
+    url = parse(f"x:#{fragment}")
+    return url.hash[1:] if url else ""
+
+
+def unescape(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
+    return unquote(text, errors="surrogateescape")
+
+
+def unicode_host(hostname: str) -> str:
+    return can_ada.idna_decode(hostname)
+
+
+def is_under(hostname: str, *domains: str) -> bool:
+    """Whether the host is one of the domains, or a subdomain of one."""
+    return f".{hostname.rstrip('.')}".endswith(tuple(f".{domain}" for domain in domains))
