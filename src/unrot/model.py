@@ -20,6 +20,9 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"
 
 
+_WORRYING = (Outcome.BROKEN, Outcome.UNSURE)
+
+
 class Verdict(NamedTuple):
     outcome: Outcome
     reason: Reason
@@ -45,7 +48,7 @@ class Verdict(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
-        return self.outcome is Outcome.BROKEN or self.outcome is Outcome.UNSURE
+        return self.outcome in _WORRYING
 
     def describe(self) -> str:
         """The cause in plain words."""

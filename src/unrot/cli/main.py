@@ -1,5 +1,6 @@
 """The `unrot` command."""
 
+import contextlib
 import gc
 import io
 import os
@@ -97,14 +98,26 @@ def _dispatch(words: Sequence[str]) -> int:
     return act(arguments.operands, settings)
 
 
+def _allow_more_sockets() -> None:
+    """macOS starts a process with room for 256 files, and lets it ask for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < (wanted := 8192 if hard == resource.RLIM_INFINITY else min(8192, hard)):
+            with contextlib.suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def run() -> None:
     """Sets up what belongs to the whole process, which the library leaves alone."""
-    gc.set_threshold(200_000, 50, 100)  # a run makes many objects and hardly any cycles
+    gc.set_threshold(1_000_000, 50, 100)  # a run makes many objects and hardly any cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     if sys.platform == "win32":
         os.system("")  # makes the old console obey colour codes
+    _allow_more_sockets()
     code = main(sys.argv[1:])
     gc.freeze()  # spares the collection at exit
     sys.exit(code)

@@ -46,8 +46,9 @@ def whole(least: int) -> Callable[[object], int]:
 def duration(value: object) -> float:
     """Seconds, from `20`, `1.5`, `50ms` or `1h 30m`."""
     written = str(value).strip().lower()
-    parts = re.findall(r"(\d+\.?\d*|\.\d+) *(ms|[a-z]*?)(?:(?<=[a-z]{3})s)?(?![a-z])", written)
-    if not re.fullmatch(r"[\d. a-z]+", written) or not parts or any(unit not in _UNITS for _, unit in parts):
+    part = r"(\d++(?:\.\d++)?+) *+([a-z]*+) *+"
+    parts = [(number, unit.removesuffix("s") if len(unit) > 3 else unit) for number, unit in re.findall(part, written)]
+    if not re.fullmatch(f"(?:{part})+", written) or any(unit not in _UNITS for _, unit in parts):
         raise ValueError("expected a duration such as 20, 500ms, 5m or 1d")
     return float(min(sum(float(number) * _UNITS[unit] for number, unit in parts), _LONGEST_DURATION))
 

@@ -1,7 +1,7 @@
 """Links that worked, kept between runs. Failures are never stored, nor is anything that needed credentials.
 
-One JSON array a line, keyed by a hash of the URL. The file is replaced in one step after merging with what is
-there, so two runs at once can at worst forget each other's entries; a damaged line is dropped.
+One JSON array a line, keyed by a hash of the URL. A run appends its lines in one write, so runs at once keep each
+other's. A file that is damaged or mostly stale is replaced in one step.
 """
 
 import hashlib
@@ -48,23 +48,40 @@ class Cache:
             self._new[_key(first)] = [_FORMAT, _key(first), time.time(), depth, *facts, *places]
 
     def save(self) -> None:
-        if self._new:
-            oldest = time.time() - max(self._max_age, _KEPT_FOR)
-            entries = (self._load() | self._new).values()
-            write_atomically(self._path, (json.dumps(entry) + "\n" for entry in entries if entry[2] > oldest), own=True)
+        if self._dead_lines > len(self._entries) or self._damaged:
+            write_atomically(self._path, map(_line, (self._load() | self._new).values()), own=True)
+        elif self._new:
+            with open(self._path, "ab", buffering=0) as file:
+                file.write("".join(map(_line, self._new.values())).encode())
 
     def _load(self) -> dict[str, list[Any]]:
         entries: dict[str, list[Any]] = {}
-        if os.path.isfile(self._path) and os.access(self._path, os.R_OK):
-            with open(self._path, "rb") as file:
-                for line in file:
-                    try:
-                        match entry := json.loads(line):
-                            case [1, str(key), float(), *_]:
-                                entries[key] = entry
-                    except (ValueError, RecursionError):
-                        continue
+        self._dead_lines, self._damaged = 0, False
+        if os.path.islink(self._path) or not (os.path.isfile(self._path) and os.access(self._path, os.R_OK)):
+            self._damaged = os.path.lexists(self._path)  # a link in a checkout could point at any file
+            return entries
+        oldest = time.time() - max(self._max_age, _KEPT_FOR)
+        with open(self._path, "rb") as file:
+            for line in file:
+                match entry := _parse(line):
+                    case [1, str(key), float(at), _, _, _, _, _, _, _]:
+                        self._dead_lines += key in entries or at < oldest
+                        if at >= oldest:
+                            entries[key] = entry
+                    case _:
+                        self._damaged = True
         return entries
+
+
+def _parse(line: bytes) -> Any:
+    try:
+        return json.loads(line) if line.endswith(b"\n") else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _line(entry: list[Any]) -> str:
+    return json.dumps(entry) + "\n"
 
 
 def _key(first: Request) -> str:

@@ -8,13 +8,12 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from time import monotonic
 
 from unrot.engine.pacing import Pacer
 from unrot.exchange import Failure, Fetcher, Observation, Request, Why
 from unrot.urls.web import origin_of
 
-Errand: TypeAlias = tuple[Request, Callable[[Observation], None]]
 _CAUTIOUS = 2  # requests at once in the calm pass, and to a host that has not answered yet while slots are scarce
 _MOST_CALM_FAILURES = 20
 
@@ -22,14 +21,17 @@ _MOST_CALM_FAILURES = 20
 @dataclass(slots=True)
 class _Host:
     pacer: Pacer
-    queue: deque[Errand] = field(default_factory=deque)
+    queue: deque[Request] = field(default_factory=deque)
     listed: bool = False
     timer: asyncio.TimerHandle | None = None
     calm_failures: int = 0
 
 
 class Dispatcher:
-    def __init__(self, fetcher: Fetcher, slots: int, pacer_for: Callable[[str], Pacer]) -> None:
+    def __init__(
+        self, fetcher: Fetcher, slots: int, pacer_for: Callable[[str], Pacer], done: Callable[[Observation], None]
+    ) -> None:
+        self._done = done
         self._fetcher, self._slots, self._pacer_for = fetcher, slots, pacer_for
         self._loop = asyncio.get_running_loop()
         self._hosts: dict[str, _Host] = {}
@@ -38,11 +40,11 @@ class Dispatcher:
         self._workers = self._starting = 0
         self.crash: asyncio.Future[None] = self._loop.create_future()
 
-    def add(self, request: Request, done: Callable[[Observation], None]) -> None:
+    def add(self, request: Request) -> None:
         origin = origin_of(request.url)
         if (host := self._hosts.get(origin)) is None:
             host = self._hosts[origin] = _Host(self._pacer_for(origin))
-        host.queue.append((request, done))
+        host.queue.append(request)
         if not host.listed:
             self._review(host)
 
@@ -60,10 +62,10 @@ class Dispatcher:
         if not host.queue:
             return math.inf
         if pacer.active >= _CAUTIOUS and (
-            host.queue[0][0].why is Why.CALM or (not pacer.answered and 2 * self._workers > self._slots > 16)
+            host.queue[0].why is Why.CALM or (not pacer.answered and 2 * self._workers > self._slots > 16)
         ):
             return math.inf
-        return pacer.wait(self._loop.time())
+        return pacer.wait(monotonic())
 
     def _review(self, host: _Host) -> None:
         """Lists a host that is ready, or sets a timer for when it will be."""
@@ -97,7 +99,14 @@ class Dispatcher:
                 host.listed = False
                 # The only worker on a host stays with it, which keeps the connection in use.
                 while not self._wait(host):
-                    await self._serve(host)
+                    started = monotonic()
+                    request, reply = self._take(host, started)
+                    if reply is None:
+                        reply = await self._fetcher.fetch(request)
+                        host.pacer.finish(reply, started, monotonic())
+                        if request.attempt and request.why is Why.CALM and not 0 < reply.status < 429:
+                            host.calm_failures += _MOST_CALM_FAILURES // 2 if reply.failure is Failure.TIMEOUT else 1
+                    self._done(reply)
                     if self._ready and host.pacer.active:
                         break
                 self._review(host)
@@ -107,18 +116,18 @@ class Dispatcher:
         finally:
             self._workers -= 1
 
-    async def _serve(self, host: _Host) -> None:
-        pacer, started = host.pacer, self._loop.time()
-        # To test a silent host, take a link from the far end: the ones that failed may share a fault.
-        request, done = host.queue.pop() if pacer.in_doubt else host.queue.popleft()
-        reply = pacer.stand_in(request, started)
-        if reply is None and request.why is Why.CALM and host.calm_failures >= _MOST_CALM_FAILURES:
-            reply = Observation(request, final=True)
-        if reply is None:
-            pacer.start(started)
+    def _take(self, host: _Host, now: float) -> tuple[Request, Observation | None]:
+        """The host's next request, and what stands in for its answer if it is not to be sent."""
+        pacer = host.pacer
+        if pacer.in_doubt:
+            # Test a silent host with an untried link from the far end: the ones that failed may share a fault.
+            host.queue.rotate(next((n for n, one in enumerate(reversed(host.queue), 1) if not one.attempt), 0))
+        request = host.queue.popleft()
+        if reply := pacer.stand_in(request, now):
+            return request, reply
+        if host.calm_failures >= _MOST_CALM_FAILURES and request.why is Why.CALM:
+            return request, Observation(request, final=True)
+        pacer.start(now)
+        if not host.listed:
             self._review(host)
-            reply = await self._fetcher.fetch(request)
-            pacer.finish(reply, started, self._loop.time())
-            if request.why is Why.CALM and not 0 < reply.status < 429:
-                host.calm_failures += _MOST_CALM_FAILURES // 2 if reply.failure is Failure.TIMEOUT else 1
-        done(reply)
+        return request, None

@@ -5,17 +5,18 @@ Equal requests are sent once, whichever links lead to them. The run ends when no
 
 import asyncio
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 
 from unrot.engine.dispatch import Dispatcher
-from unrot.exchange import NO_HEADERS, Depth, Failure, Observation, Request, Why
+from unrot.engine.pacing import Pacer
+from unrot.exchange import NO_HEADERS, Depth, Failure, Fetcher, Observation, Request, Why
 from unrot.probe.pages import anchors_of
 from unrot.probe.policy import Landing, Policy
 from unrot.probe.step import step
 from unrot.reasons import Reason
 
 _TICK = 0.1
+_ANCHORS = Depth.ANCHORS  # looking a member up costs 0.1 µs in Python 3.11
 _SETTLED_BY_STATUS = (Reason.FOUND, Reason.MOVED_PERMANENTLY, Reason.NOT_FOUND)
 
 
@@ -23,23 +24,33 @@ _SETTLED_BY_STATUS = (Reason.FOUND, Reason.MOVED_PERMANENTLY, Reason.NOT_FOUND)
 class _Job:
     first: Request
     done: Callable[[Request, Landing], None]
-    seen: list[Observation] = field(default_factory=list)
+    request: Request  # the one that it is waiting for
+    seen: tuple[Observation, ...] = ()
 
 
 class Frontier:
-    def __init__(self, dispatcher: Dispatcher, policy: Policy, observe: Callable[[Observation], None]) -> None:
-        self._dispatcher, self._policy, self._observe = dispatcher, policy, observe
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        slots: int,
+        pacer_for: Callable[[str], Pacer],
+        policy: Policy,
+        observe: Callable[[Observation], None],
+    ) -> None:
+        self._dispatcher = Dispatcher(fetcher, slots, pacer_for, self._receive)
+        self._policy, self._observe = policy, observe
         self._loop = asyncio.get_running_loop()
         self._answers: dict[Hashable, Observation] = {}
-        self._waiting: dict[Hashable, list[tuple[_Job, Request]]] = {}
-        self._calm: list[tuple[_Job, Request]] = []
-        self._timers: list[asyncio.TimerHandle] = []
+        self._senders: dict[Hashable, _Job] = {}
+        self._joiners: dict[Hashable, list[_Job]] = {}  # waiting for a request that another job has sent
+        self._calm: list[_Job] = []
+        self._closed = False
         self._open = 0
         self._idle: asyncio.Future[None] = self._loop.create_future()
 
     def add(self, first: Request, done: Callable[[Request, Landing], None]) -> None:
         self._open += 1
-        self._advance(_Job(first, done))
+        self._advance(_Job(first, done, first))
 
     async def drain(self, tick: Callable[[], None]) -> None:
         """Returns when every link has landed. `done` callbacks may add more meanwhile."""
@@ -47,8 +58,8 @@ class Frontier:
         while self._open:
             if self._open == len(self._calm):
                 calm, self._calm = self._calm, []
-                for job, request in calm:
-                    self._send(job, request)
+                for job in calm:
+                    self._send(job)
                 continue
             self._idle = self._loop.create_future()
             await asyncio.wait([self._idle, crash], timeout=_TICK, return_when=asyncio.FIRST_COMPLETED)
@@ -57,69 +68,59 @@ class Frontier:
             tick()
 
     async def close(self) -> None:
-        for timer in self._timers:
-            timer.cancel()
+        self._closed = True
         await asyncio.gather(*self._dispatcher.close(), return_exceptions=True)
 
     def _advance(self, job: _Job) -> None:
         result = step(job.first, job.seen, self._policy)
         if isinstance(result, Landing):
             self._land(job, result)
-        elif result.delay:
-            self._timers.append(self._loop.call_later(result.delay, self._resume, job, result))
+            return
+        job.request = result
+        if result.delay or result.attempt:
+            self._loop.call_later(result.delay, self._resume, job)
         else:
-            self._submit(job, result)
+            self._send(job)
 
-    def _resume(self, job: _Job, request: Request) -> None:
+    def _resume(self, job: _Job) -> None:
         try:
-            self._submit(job, request)
+            if job.request.why is Why.CALM:
+                self._calm.append(job)
+                self._wake_if_idle()
+            elif not self._closed:
+                self._send(job)
         except Exception as error:  # the loop would log it and leave the run hanging
             self._dispatcher.crash.set_exception(error)
 
-    def _submit(self, job: _Job, request: Request) -> None:
-        if request.why is Why.CALM:
-            self._calm.append((job, request))
-            self._wake_if_idle()
-        else:
-            self._send(job, request)
-
-    def _send(self, job: _Job, request: Request) -> None:
-        key = _key(request)
-        if (known := self._answers.get(key)) and _serves(known, request):
-            job.seen.append(known._replace(request=request))
+    def _send(self, job: _Job) -> None:
+        key = _key(job.request)
+        if (known := self._answers.get(key)) and _serves(known, job.request):
+            job.seen += (known._replace(request=job.request),)
             self._advance(job)
-        elif key in self._waiting:
-            self._waiting[key].append((job, request))
+        elif self._senders.setdefault(key, job) is job:
+            self._dispatcher.add(job.request)
         else:
-            self._waiting[key] = [(job, request)]
-            self._dispatcher.add(request, partial(self._receive, key))
+            self._joiners.setdefault(key, []).append(job)
 
-    def _receive(self, key: Hashable, reply: Observation) -> None:
-        (job, request), *others = self._waiting.pop(key)
+    def _receive(self, reply: Observation) -> None:
+        job = self._senders.pop(key := _key(request := reply.request))
         if reply.final and not reply.status and not reply.failure:  # not asked again: the last answer stands
             reply = job.seen[-1]._replace(request=request, final=True)
         if request.depth and reply.succeeded:
             reply = reply._replace(anchors=anchors_of(reply))
         self._observe(reply)
         self._answers[key] = reply
-        for other in others:
-            self._send(*other)
-        job.seen.append(reply)
+        for other in self._joiners.pop(key, ()):
+            self._send(other)
+        job.seen += (reply,)
         self._advance(job)
 
     def _land(self, job: _Job, landing: Landing) -> None:
         job.done(job.first, landing)
         page = landing.page
         if page.body and landing.verdict.reason in _SETTLED_BY_STATUS and not page.request.errand:
-            # The body has had its say. A later link to this page needs only the status and the anchors.
             key = _key(page.request)
-            if (known := self._answers.get(key)) and known.body:
-                request = (
-                    known.request if known.request.depth < Depth.LINKS else known.request._replace(depth=Depth.ANCHORS)
-                )
-                self._answers[key] = Observation(
-                    request, known.status, NO_HEADERS, b"", False, known.private, anchors=known.anchors
-                )
+            self._answers[key] = _slim(self._answers[key])
         self._open -= 1
         self._wake_if_idle()
 
@@ -146,3 +147,11 @@ def _serves(known: Observation, request: Request) -> bool:
     if known.request.trusted != request.trusted and (known.private or known.failure is Failure.GUARDED):
         return False
     return known.request.depth >= request.depth or not known.succeeded
+
+
+def _slim(page: Observation) -> Observation:
+    """The body has had its say. A later link to this page needs only the status and the anchors."""
+    request = page.request
+    if request.depth > _ANCHORS:
+        request = request._replace(depth=_ANCHORS)
+    return Observation(request, page.status, NO_HEADERS, b"", False, page.private, 0.0, None, "", page.anchors)

@@ -124,7 +124,8 @@ class Inputs:
     def _search(self, folder: str, accepts: Callable[[str], bool]) -> list[str]:
         """A named folder beats the rules that ignore it, or that leave nothing of it."""
         rules = (self._tree.ignores.inherited_rules(folder) or ()) if self._settings.ignore else None
-        return list(self._walk(folder, rules, accepts)) or list(self._walk(folder, None, accepts))
+        found = list(self._walk(folder, rules, accepts))
+        return found if found or folder == self._cwd else list(self._walk(folder, None, accepts))
 
     def _walk(self, top: str, inherited: Rules | None, accepts: Callable[[str], bool]) -> Iterator[str]:
         tree, stack = self._tree, [(top, inherited)]

@@ -128,7 +128,8 @@ class Pacer:
             self._silences += not reply.request.attempt  # one link that hangs again and again is not the host
             return
         self._failed_tests += 1
-        if reply.failure is Failure.TIMEOUT or self._failed_tests > self._policy.retries:
+        # Each timeout is a long wait. A host that has answered before deserves a second one.
+        if self._failed_tests > (self.answered if reply.failure is Failure.TIMEOUT else self._policy.retries):
             self._give_up(reply, now + _DOWN_FOR)
         else:
             self._next_start = now + self._policy.retry_wait * 2 ** min(self._failed_tests - 1, 6)

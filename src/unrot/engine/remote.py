@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from unrot.config.settings import Settings
 from unrot.engine.cache import Cache
-from unrot.engine.dispatch import Dispatcher
 from unrot.engine.frontier import Frontier
 from unrot.engine.outage import Outage
 from unrot.engine.pacing import Pacer
@@ -18,6 +19,8 @@ from unrot.probe.pages import needs_anchors, verdict_with_fragment
 from unrot.probe.policy import Landing, Policy, host_settings
 from unrot.urls import web
 from unrot.urls.mail import mail_domains
+
+_RESOURCE = attrgetter("remote", "trusted")
 
 
 @dataclass(slots=True)
@@ -44,7 +47,7 @@ class RemoteStage:
         self.cache = Cache(settings.max_cache_age) if settings.cache and not settings.insecure else None
         self.outage = Outage()
         slots = min(settings.max_concurrency, socket_limit() // 2)
-        self._frontier = Frontier(Dispatcher(self._fetcher, slots, self._pacer_for), policy, self.outage.observe)
+        self._frontier = Frontier(self._fetcher, slots, self._pacer_for, policy, self.outage.observe)
         self._added = self._landed = 0
 
     def _pacer_for(self, origin: str) -> Pacer:
@@ -59,19 +62,17 @@ class RemoteStage:
 
     def add(self, targets: list[Target]) -> None:
         """Targets that differ only in their fragments share one request."""
-        groups: dict[tuple[str, bool], list[Target]] = {}
-        for target in targets:
-            groups.setdefault((target.remote, target.trusted), []).append(target)
-        self._added += len(groups)
-        for (url, trusted), group in groups.items():
+        # Sorted, a host's jobs lie together in memory, as they will be served.
+        for (url, trusted), members in groupby(sorted(targets, key=_RESOURCE), _RESOURCE):
+            group = list(members)
+            self._added += 1
             if url.startswith("mailto:"):
                 domains = mail_domains(url) or []
                 landed = partial(self._mail_landed, group, _Mail(len(domains)))
                 for domain in domains:
                     self._frontier.add(Request(f"mailto:{domain}"), landed)
                 continue
-            deep = any(target.fragment and needs_anchors(url, target.fragment) for target in group)
-            first = self._first_request(url, Depth.ANCHORS if deep else Depth.EXISTS, trusted)
+            first = self._first_request(url, _depth(url, group), trusted)
             if not (self.cache and self._answer_from(self.cache, first, group)):
                 self._frontier.add(first, partial(self._land, group))
 
@@ -83,11 +84,11 @@ class RemoteStage:
         self._fetcher.close()
 
     def _first_request(self, url: str, depth: Depth, trusted: bool) -> Request:
+        if "@" not in url and self._settings.method == "get":
+            return Request(url, depth, trusted)
         url, login = web.split_credentials(url)
         headers = (("authorization", basic(login)),) if login else ()
-        if self._settings.method == "head" and not depth:
-            return Request(url, depth, trusted, headers, head=True)
-        return Request(url, depth, trusted, headers)
+        return Request(url, depth, trusted, headers, head=self._settings.method == "head" and not depth)
 
     def _answer_from(self, cache: Cache, first: Request, group: list[Target]) -> bool:
         """A fragment that the cached page lacks may be there by now, so that page is fetched again."""
@@ -120,3 +121,10 @@ class RemoteStage:
             self._landed += 1
             for target in group:
                 self._settle(target, mail.verdict)
+
+
+def _depth(url: str, group: list[Target]) -> Depth:
+    for target in group:
+        if target.fragment and needs_anchors(url, target.fragment):
+            return Depth.ANCHORS
+    return Depth.EXISTS

@@ -142,9 +142,9 @@ def _refuse_long_links(document: Document, content: Content, scanned: Scanned) -
 
 def _list(document: Document, content: Content, targets: dict[Ref, Target], scanned: Scanned) -> None:
     listed, source = scanned.listed, document.source
-    for destination, kind, written, line, column, *rest in content.locate(targets):
-        target = targets[destination, kind]
+    for link in content.locate(targets):
+        target, written = targets[link[:2]], link.written
         if len(written) > 60 and target.url and target.url.startswith("data:"):
             written = target.url
-        occurrence = Occurrence(source, line, column, web.without_password(written), *rest)
+        occurrence = Occurrence(source, link.line, link.column, web.without_password(written), link.definition)
         listed.setdefault(target, []).append(occurrence)

@@ -72,8 +72,10 @@ class Targets:
         return base, written.partition("?")[0]
 
     def _target(self, destination: str, kind: Kind) -> Target:
-        if kind >= Kind.UNDEFINED and kind in _SETTLED_BY_KIND:
+        if kind in _SETTLED_BY_KIND:
             return Target(None, _SETTLED_BY_KIND[kind])
+        if destination.startswith(web.WEB) and not _UNUSUAL(destination):
+            return self._absolute(web.parse(destination), kind)
         if destination[:5].lower() == "data:":
             return Target(f"{destination[:60].partition(',')[0]},…", _UNSUPPORTED)
         if _UNUSUAL(destination):

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from unrot.extract.content import Mark
 from unrot.model import Kind
 
-# Each pattern starts with a literal, which the regex engine finds at the speed of memchr.
-_SIGNS = re.compile(r"://|www\.|@")
+_SIGNS = re.compile(r"://|www\.|@(?=[\w-]{1,63}\.)")
 _SCHEME = re.compile(r"(?<![a-z0-9])https?\Z", re.IGNORECASE | re.ASCII)
 _STOPS = r"\s<>\"`\x00-\x1f\x7f“”‘’«»…、。〈-】〔-〛！（），：；？［］｛｝｜\ufffd"
 _BODY = {True: re.compile(rf"[^{_STOPS}]*"), False: re.compile(rf"[^{_STOPS}\\]*")}

@@ -27,8 +27,8 @@ _LINKING_TAGS = {
 _UNVISITED_RELATIONS = {"preconnect", "dns-prefetch", "profile", "pingback", "edituri", "webmention"}
 _PREVIEW = re.compile(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
 _MOUNT_POINTS = {"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "swagger-ui", "redoc", "react-root"}
-# A tree takes up to 500 bytes a tag. A page with more tags than this is parsed in slices.
-_TAGS_PER_SLICE = 400_000
+# A tree takes up to 500 bytes a tag, and 22 bytes a character of unbroken text. A larger page is parsed in slices.
+_TAGS_PER_SLICE, _BYTES_PER_SLICE = 400_000, 16 * 2**20
 
 Use: TypeAlias = tuple[Element, str | None, str]  # an element, its attribute, and the destination in it
 
@@ -49,7 +49,7 @@ class Snippet(NamedTuple):
 
 
 def read_html(data: bytes, charset: str | None = None) -> Content:
-    if len(data) > 3 * _TAGS_PER_SLICE and data.count(b"<") > _TAGS_PER_SLICE:
+    if len(data) > _BYTES_PER_SLICE or (len(data) > _TAGS_PER_SLICE and data.count(b"<") > _TAGS_PER_SLICE):
         return _read_in_slices(decode(data, _parse(data[:4096], charset).encoding))
     tree = _parse(data, charset)
     return _read(tree, cache(lambda: decode(data, tree.encoding)))
@@ -58,7 +58,8 @@ def read_html(data: bytes, charset: str | None = None) -> Content:
 def read_snippet(html: str) -> Snippet:
     """A piece of HTML inside another format. The template context keeps table rows that lack their table."""
     snippet = Snippet([], set(), [])
-    for start, end in _slices(html) if html.count("<") > _TAGS_PER_SLICE else [(0, len(html))]:
+    is_large = len(html) > _BYTES_PER_SLICE or html.count("<") > _TAGS_PER_SLICE
+    for start, end in _slices(html) if is_large else [(0, len(html))]:
         tree = turbohtml.parse_fragment(html[start:end], "template", source_locations=True)
         page = _Page(tree)
         places = page.places(page.refs, cache(partial(html.__getitem__, slice(start, end))))
@@ -185,20 +186,30 @@ def _is_shell(tree: turbohtml.Document, ids: set[str]) -> bool:
 
 
 def _slices(text: str) -> list[tuple[int, int]]:
-    """Spans that each start at a start tag, and never inside a template."""
-    starts, count, templates = [0], 0, 0
-    line, line_start = 1, 0
+    """Spans that start at a tag, never inside a template. Very long runs of text hold no link, and are left out."""
+    spans = []
+    start = count = templates = line_start = 0
+    line = 1
+    prose_start: int | None = None
+    tag: str | None = None
     for token in turbohtml.tokenize(text, capture_attributes=False):
-        count += 1
-        opens = token.type is turbohtml.TokenType.START_TAG
-        if opens and count > _TAGS_PER_SLICE // 2 and not templates:
-            for _ in range(token.line - line):
-                line_start = text.index("\n", line_start) + 1
-            line, count = token.line, 0
-            starts.append(line_start + token.col)
-        if token.tag == "template":
+        while line < token.line:
+            line, line_start = line + 1, text.index("\n", line_start) + 1
+        offset, count = line_start + token.col, count + 1
+        if token.type is turbohtml.TokenType.TEXT:
+            prose_start = None if tag == "style" or templates else offset
+            continue
+        tag, opens = token.tag, token.type is turbohtml.TokenType.START_TAG
+        if prose_start is not None and offset - prose_start > _BYTES_PER_SLICE // 16:
+            spans.append((start, prose_start))
+            start, count = offset, 0
+        elif opens and not templates and (count > _TAGS_PER_SLICE // 2 or offset - start > _BYTES_PER_SLICE // 2):
+            spans.append((start, offset))
+            start, count = offset, 0
+        prose_start = None
+        if tag == "template":
             templates = max(0, templates + (1 if opens else -1))
-    return list(zip(starts, [*starts[1:], len(text)], strict=True))
+    return [*spans, (start, len(text) if prose_start is None else prose_start)]
 
 
 def _read_in_slices(text: str) -> Content:

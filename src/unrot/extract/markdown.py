@@ -4,6 +4,7 @@ The parser's ranges count UTF-8 bytes, so every offset here does.
 """
 
 import re
+import sys
 from collections.abc import Container, Iterator
 from functools import cached_property
 from operator import itemgetter
@@ -12,6 +13,7 @@ from typing import Any
 import pyromark
 from pyromark import Options
 
+from unrot.errors import InputError
 from unrot.extract.bare import find_bare
 from unrot.extract.content import LONGEST_LINK, Content, Cursor, Ref
 from unrot.extract.references import undefined_footnotes, undefined_reference
@@ -33,7 +35,9 @@ _WORTH_PARSING = re.compile(r"(?:href|src|srcset|id|name|poster|data|background|
 _VERBATIM_TAG = re.compile(r"<(/?)(a|code|pre|kbd|samp|tt)[\s>]", re.IGNORECASE)
 _WORD_END = re.compile(rb"[^\s<]*(?:<[\w -]{1,40}>)?")
 _DESTINATION = re.compile(rb"\s*(?:<([^>\n]*)>|(\S*))")
+_INLINE = ("Emphasis", "Strong", "Strikethrough")
 _REFERENCE_TYPES = ("Reference", "Collapsed", "Shortcut")
+MOST_MARKS = 4_000_000  # the parser holds up to 200 bytes for each
 _LEAST_REFERENCE_BUDGET = 100_000
 
 # Where a link starts and ends, its destination and kind, and its text as written or (a reference) its label.
@@ -41,6 +45,8 @@ _Use = tuple[int, int, str, Kind, str | None, str | None]
 
 
 def read_markdown(text: str) -> Content:
+    if len(text) > MOST_MARKS and sum(map(text.count, "[]*_<`&\\|~$\n")) > MOST_MARKS:
+        raise InputError(f"past the limit of {MOST_MARKS:,} lines and markup characters for a Markdown document")
     if front := FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     reader = _Reader(text)
@@ -87,7 +93,8 @@ class _Reader:
         for event, span in events:
             if event.__class__ is str:
                 continue
-            ((name, value),) = event.items()
+            (name,) = event
+            value = event[name]
             if name == "Text":
                 if in_code or images:
                     continue
@@ -105,7 +112,7 @@ class _Reader:
                 elif value == "HtmlBlock":
                     self._add_html(block, span["end"])
                     block = []
-                elif value not in ("Emphasis", "Strong", "Strikethrough"):
+                elif (in_code or heading is not None or self._verbatim) and value not in _INLINE:
                     in_code, self._verbatim = False, 0
                     if heading is not None:
                         self.headings.append("".join(heading))
@@ -153,7 +160,7 @@ class _Reader:
         if start >= self._taken_until:
             # GitHub escapes a backslash, where a browser would take it for a slash.
             to = f"mailto:{destination}" if style == "Email" else destination.replace("\\", "%5C")
-            self.uses.append((start, end, to, kind, destination if style == "Email" else None, label))
+            self.uses.append((start, end, sys.intern(to), kind, destination if style == "Email" else None, label))
 
     def _add_bare(self, start: int, end: int) -> None:
         """Reads the source, since a URL runs on through what the parser takes for emphasis."""

@@ -51,9 +51,9 @@ def matches(rules: Rules, path: str, is_folder: bool) -> bool:
         relative = f"{paths.inside(path, folder)}{'/' * is_folder}"
         for pattern in patterns:
             # A pattern also matches what lies under its match, but the folders above were settled on the way down.
-            match = pattern.regex and pattern.regex.search(relative)
-            if match and (match.end() == len(relative) or match.lastgroup is None):
-                return bool(pattern.include)
+            for match in pattern.regex.finditer(relative) if pattern.regex else ():
+                if match.end() == len(relative) or match.lastgroup is None:
+                    return bool(pattern.include)
     return False
 
 

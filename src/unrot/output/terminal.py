@@ -46,7 +46,7 @@ def render(report: Report, style: Style) -> Iterator[str]:
     by_outcome = defaultdict(list)
     for finding in report.findings:
         by_outcome[finding.verdict.outcome].append(finding)
-    yield from _by_file(by_outcome[Outcome.BROKEN], style)
+    yield from _by_file(_by_page(by_outcome[Outcome.BROKEN]), style)
     if unsure := by_outcome[Outcome.UNSURE]:
         yield style.paint(Outcome.UNSURE, "Unsure") + style.paint("dim", " (these may well work)") + "\n"
         yield from _rows(_uses(unsure), style) if style.every_place else _folded(unsure, style)
@@ -84,6 +84,15 @@ def _uses(findings: Iterable[Finding]) -> list[tuple[Occurrence, Verdict]]:
     return sorted(uses, key=lambda use: use[0][:4])
 
 
+def _by_page(findings: list[Finding]) -> list[Finding]:
+    """A page that is gone is one fault, however many of its fragments are linked."""
+    groups = defaultdict(list)
+    for finding in findings:
+        whole = finding.url and finding.verdict.reason is not Reason.MISSING_FRAGMENT
+        groups[((finding.url or "").partition("#")[0], finding.verdict) if whole else id(finding)].append(finding)
+    return [group[0]._replace(occurrences=tuple(at for at, _ in _uses(group))) for group in groups.values()]
+
+
 def _by_file(findings: list[Finding], style: Style) -> Iterator[str]:
     pages = {id(finding): len({at.source for at in finding.occurrences}) for finding in findings}
     everywhere = [finding for finding in findings if pages[id(finding)] >= MANY_PAGES]
@@ -91,7 +100,8 @@ def _by_file(findings: list[Finding], style: Style) -> Iterator[str]:
         yield style.paint("bold", "Broken on many pages") + "\n"
     for finding in sorted(everywhere, key=lambda finding: -pages[id(finding)]):
         uses, why = finding.occurrences, style.paint(Outcome.BROKEN, safe(cause(finding.verdict)))
-        yield f"  {style.paint('link', safe(uses[0].link))}  {why}, on {counted(pages[id(finding)], 'page')}\n"
+        link = uses[0].link if len({at.link.partition("#")[2] for at in uses}) == 1 else uses[0].link.partition("#")[0]
+        yield f"  {style.paint('link', safe(link))}  {why}, on {counted(pages[id(finding)], 'page')}\n"
         shown = uses if style.every_place or len(uses) <= _PLACES_SHOWN + 1 else uses[:_PLACES_SHOWN]
         yield from (f"    {safe(place(at))}\n" for at in shown)
         if more := len(uses) - len(shown):

@@ -31,7 +31,7 @@ _MISSING = (
 )
 _FOR_SALE = (
     r"(?:(?:this|the) )?(?:domain(?: name)?|website|(?:domain )?[\w.-]+\.[a-z]{2,}) (?:is|may be) "
-    r"(?:for sale|parked|available for (?:sale|purchase)).{0,40}"
+    r"(?:for sale|parked|available for (?:sale|purchase))"
     r"|(?:this )?domain(?: name)? (?:for sale|parked|has expired)"
     r"|buy this domain|parked domain|diese domain (?:steht zum verkauf|kaufen)"
 )
@@ -40,36 +40,18 @@ _IS_ERROR = re.compile(
     r"(?:(?:o+ps|whoops|sorry|uh.oh|error)\W+)*"
     rf"(?:{_CODE}|(?:{_CODE}\W+)?(?:{_MISSING})(?:\W+{_CODE})?)\W*"
 )
-_IS_FOR_SALE = re.compile(rf"(?:{_FOR_SALE})\W*")
+_IS_FOR_SALE = re.compile(rf"(?:{_FOR_SALE})(?:\W.{{0,40}})?")
 _SAYS_MISSING = re.compile(rf"{_MISSING}|\b404\b")
 _SAYS_FOR_SALE = re.compile(_FOR_SALE + r"|related searches|make an offer")
 _SEPARATOR = re.compile(r"\s+[-–—·•»/]+\s+|\s*[|:]+\s+|\s*\|\s*|(?<=[.!])\s+")
 _ABOUT_ERRORS = re.compile(r"(?<!\d)(?:404|410)(?!\d)|not.?found", re.IGNORECASE)
-_MARKETS = ["hugedomains.com", "sedo.com", "afternic.com", "dan.com", "buydomains.com", "domainmarket.com"]
-_MARKETS += ["atom.com", "brandbucket.com", "forsale.godaddy.com", "sedoparking.com"]
-_PARKING_SCRIPT = re.compile(
-    rb"""(?:src|href)=["']?[^ >]*(?:sedoparking\.com|parkingcrew\.net|bodis\.com|parklogic\.com)"""
-)
+_PARKING_SCRIPT = re.compile(rb"""(?:src|href)=["']?[^ >]*(?:sedoparking\.com|parkingcrew\.net|bodis\.com)""")
 _LANDER = re.compile(rb"""location(?:\.href)?\s*=\s*["']/lander\b""")
 _SHORT = 600  # characters of main text. An error page has a sentence or two.
 
-# Most pages are let through on a look at these bytes, with no parse.
-_HEADLINES = re.compile(rb"<(?:title|h1|h2|TITLE|H1|H2)[ >].{0,300}?(?:</[tThH]|(?=.{300})|$)", re.DOTALL)
-_CUES = re.compile(
-    rb"404|410|found|find|exist|missing|available|removed|deleted|such|sale|parked|domain|moment|human|robot|challenge"
-    rb"|browser|pardon|bot\b|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|[\xd0\xd1\xe3-\xed]"
-)
-
-
-def is_suspect(page: Observation) -> bool:
-    body = page.body
-    if len(body) < 600 and b"/lander" in body:
-        return True
-    return bool(_CUES.search(b" ".join(_HEADLINES.findall(body, 0, 65536)[:4]).lower())) or b"parking" in body
-
 
 def unmask(case: Case, landing: Landing) -> Request | Verdict | None:
-    """For a suspect 2xx page. None clears it."""
+    """For a page that answered 200. None clears it."""
     page = landing.page
     outline = _outline(page)
     headlines = [_plain(outline.title), _plain(outline.heading)]
@@ -103,15 +85,6 @@ def unmask(case: Case, landing: Landing) -> Request | Verdict | None:
             Reason.SOFT_404, f'it says "{(outline.title if stated[0] else outline.heading or outline.title)[:60]}"'
         )
     return Verdict.unsure(Reason.SOFT_404, "on one sign only") if any(stated) and short else None
-
-
-def sold_on_a_market(start: str, hop: str) -> bool:
-    """A redirect to a domain market's page for this very domain. The market itself may turn us away."""
-    to, name = web.parsed(hop), web.parsed(start).hostname.removeprefix("www.")
-    market = web.is_under(to.hostname, *_MARKETS) or (web.is_under(to.hostname, "godaddy.com") and "/forsale" in hop)
-    return (
-        market and not web.is_under(to.hostname, name) and name.partition(".")[0] in (to.pathname + to.search).lower()
-    )
 
 
 def _like_a_made_up_path(case: Case, page: Observation, outline: "Outline") -> Request | bool:

@@ -15,6 +15,8 @@ _BROWSERS_LIMIT = 20
 _MOST_VISITS = 5  # of one URL, while its cookies keep changing
 _LONGEST_REFRESH = 15  # seconds. A later one ends a session or reloads the news; the page itself is there.
 _REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_MARKETS = ["hugedomains.com", "sedo.com", "afternic.com", "dan.com", "buydomains.com", "domainmarket.com"]
+_MARKETS += ["atom.com", "brandbucket.com", "forsale.godaddy.com", "sedoparking.com"]
 _LOCALE = r"/[a-z]{2}(?:[-_][a-z]{2,4})?"
 _HOME = re.compile(rf"(?:{_LOCALE})?(?:/(?:index|default|home|homepage|welcome|start|main)(?:\.\w+)?)?/*", re.I)
 
@@ -65,10 +67,10 @@ def location_of(reply: Observation) -> str | None:
     if reply.status != 200:
         return None
     refresh = None
-    if (b"efresh" in reply.body or b"EFRESH" in reply.body) and _REFRESH.search(reply.body):
+    if _REFRESH.search(reply.body, 0, 65536):
         from unrot.extract.html import read_outline
 
-        refresh = read_outline(reply.body, reply.charset).refresh
+        refresh = read_outline(reply.body[:65536], reply.charset).refresh
     elif header := "refresh" in reply.headers and re.match(r"(?i)(\d{1,9})[;,\s]+url=\W?\b", reply.headers["refresh"]):
         refresh = float(header[1]), reply.headers["refresh"].partition("=")[2].strip("'\" ")
     if not refresh or refresh[0] > _LONGEST_REFRESH or not (to := web.parse(refresh[1], reply.url)):
@@ -80,6 +82,15 @@ def location_of(reply: Observation) -> str | None:
 def _jar(cookies: tuple[tuple[str, str], ...]) -> dict[tuple[str, str], str]:
     pairs = ((web.origin_of(url), line.partition(";")[0].partition("=")) for url, line in cookies)
     return {(origin, name): value for origin, (name, _, value) in pairs}
+
+
+def sold_on_a_market(start: str, hop: str) -> bool:
+    """A redirect to a domain market's page for this very domain. The market itself may turn us away."""
+    to, name = web.parsed(hop), web.parsed(start).hostname.removeprefix("www.")
+    market = web.is_under(to.hostname, *_MARKETS) or (web.is_under(to.hostname, "godaddy.com") and "/forsale" in hop)
+    return (
+        market and not web.is_under(to.hostname, name) and name.partition(".")[0] in (to.pathname + to.search).lower()
+    )
 
 
 def lost_at_home(trail: Trail) -> Verdict | None:

@@ -4,24 +4,29 @@ from collections.abc import Sequence
 
 from unrot.exchange import Observation, Request, Why
 from unrot.model import Outcome, Verdict
-from unrot.probe.dead_pages import is_suspect, sold_on_a_market, unmask
+from unrot.probe.glance import is_plain
 from unrot.probe.policy import Landing, Policy
 from unrot.probe.quirks import quirk_for
-from unrot.probe.redirects import location_of, lost_at_home
+from unrot.probe.redirects import location_of, lost_at_home, sold_on_a_market
 from unrot.probe.visit import Case, overrule
 from unrot.probe.walls import stop_at_login
 from unrot.reasons import Reason
 from unrot.urls import web
 
+_PLAIN = Verdict(Outcome.OK, Reason.FOUND, status=200)
+
 
 def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request | Landing:
     """A function of its arguments alone: the same observations always give the same answer."""
-    case = Case(first, seen, policy)
     quirk = quirk_for(first.url)
+    if quirk is None:
+        if not seen:
+            return first
+        if len(seen) == 1 and not policy.require_https and is_plain(seen[0]):
+            return Landing(_PLAIN, seen[0], "read_status")
+    case = Case(first, seen, policy)
     if quirk and quirk.rule and (result := quirk.rule(case)):
         return result._replace(rule=f"quirk: {quirk.name}") if isinstance(result, Landing) else result
-    if not seen:
-        return first
 
     landing = case.visit(first)
     if isinstance(landing, Request):
@@ -33,8 +38,11 @@ def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request
         landing = _judge_route(case, landing)
     if landing.page.status != 200 or landing.verdict.outcome is not Outcome.OK:
         return landing
-    if is_suspect(landing.page) and (sign := unmask(case, landing)):
-        return sign if isinstance(sign, Request) else overrule(landing, sign, unmask.__name__)
+    if landing.page.body and not is_plain(landing.page):
+        from unrot.probe.dead_pages import unmask  # its patterns take 5 ms to compile
+
+        if sign := unmask(case, landing):
+            return sign if isinstance(sign, Request) else overrule(landing, sign, unmask.__name__)
     if policy.require_https and first.url.startswith("http://"):
         return prefer_https(case, landing)
     return landing

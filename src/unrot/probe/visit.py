@@ -51,7 +51,6 @@ _RULES: tuple[Rule, ...] = (
     follow_redirect,
     read_status,
 )
-_RULES_FOR_200: tuple[Rule, ...] = (stop_at_wall, follow_redirect, read_status)
 
 
 class Case(NamedTuple):
@@ -69,7 +68,7 @@ class Case(NamedTuple):
         if not (trail := self.trail(first.errand)):
             return first
         last = trail[-1]
-        for rule in _RULES_FOR_200 if last.status == 200 else _RULES:
+        for rule in _RULES:
             if (result := rule(trail, self.policy)) is not None:
                 break
         if isinstance(result, Request):

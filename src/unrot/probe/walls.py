@@ -37,7 +37,7 @@ WALLS = (
     Wall("Sucuri", ("x-sucuri-block", "."), rb"Sucuri WebSite Firewall - Access Denied"),
     Wall("Reddit", None, rb"blocked by network security"),
 )
-_WALL_HEADERS = frozenset(wall.header[0] for wall in WALLS if wall.header)
+WALL_HEADERS = frozenset(wall.header[0] for wall in WALLS if wall.header)
 # Hosts whose refusals are known to be aimed at programs.
 _WALLED_HOSTS = {"linkedin.com": "LinkedIn", "reddit.com": "Reddit"}
 CHALLENGE_TITLE = re.compile(
@@ -56,12 +56,16 @@ _LOGIN_HOSTS = ("accounts.google.com", "login.microsoftonline.com", "login.live.
 _RETURN_KEYS = re.compile(r"[?&](?:next|continue|return(?:_?to|_?url)?|redirect(?:_?to|_?ur[il])?|rd)=([^&]+)", re.I)
 
 
+def may_hold_wall(body: bytes) -> bool:
+    """Spares the usual page the `page` patterns above, each of which needs one of these words."""
+    return b"anubis" in body or b"_cf_chl" in body or b"_Incapsula" in body
+
+
 def wall_in(reply: Observation) -> str | None:
     """The name of the wall that answered, if one did."""
     body = reply.body
-    if reply.status == 200 and _WALL_HEADERS.isdisjoint(reply.headers):
-        # The usual reply. This spares it a dozen patterns.
-        if b"anubis" not in body and b"_cf_chl" not in body and b"_Incapsula" not in body:
+    if reply.status == 200 and WALL_HEADERS.isdisjoint(reply.headers):
+        if not may_hold_wall(body):
             return None
     elif reply.status == 999:
         return "status 999"

@@ -30,8 +30,10 @@ class Ledger:
                 self._enter(occurrence.link, None, verdict, [occurrence])
         elif self._lists(verdict):
             self._enter(url, url, verdict, occurrences)
-        else:
+        elif self._judged:
             self.count({url: verdict})
+        else:
+            self._quiet[url] = verdict
 
     def _lists(self, verdict: Verdict) -> bool:
         return (

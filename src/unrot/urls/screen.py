@@ -18,6 +18,7 @@ _NAMES = re.compile(
     r"https?://(?:schemas\.(?:openxmlformats\.org|microsoft\.com|android\.com|xmlsoap\.org)/|ogp\.me/ns\b"
     r"|www\.w3\.org/(?:1999/(?:xhtml|xlink)|2000/svg|2001/XMLSchema(?:-instance)?)$|[^/]*/(?:[^?]*/)?xmlrpc\.php)"
 )
+_NAME_HOSTS = ("openxmlformats.org", "microsoft.com", "android.com", "xmlsoap.org", "ogp.me", "w3.org")
 _POSING = re.compile(
     r"[\w-]+\.[a-z]{2,}[/\\∕⁄／⧸╱]|^www\.|^[\w.-]+\.(?:com|org|net|gov|edu|io|dev|co\.uk):?\d*$", re.IGNORECASE
 )
@@ -64,7 +65,7 @@ class Screen:
         if origin not in self._hosts:
             self._hosts[origin] = self._judge_host(web.parsed(url))
         verdict = self._hosts[origin]
-        if verdict is None and ("xmlrpc" in url or url.startswith("http://")) and _NAMES.match(url):
+        if verdict is None and ("xmlrpc" in url or origin.endswith(_NAME_HOSTS)) and _NAMES.match(url):
             verdict = Verdict.skipped(Reason.PLACEHOLDER)
         if verdict and not (verdict.reason is not Reason.INVALID_URL and self._includes(url)):
             return verdict

@@ -47,14 +47,13 @@ QUIRKS = (
     Quirk("Cloudflare mail protection", path="/cdn-cgi/l/email-protection",
           rule=_unasked(Verdict.skipped(Reason.MAIL, "hidden by Cloudflare"))),
 )  # fmt: skip
-_BY_PATH = [quirk for quirk in QUIRKS if quirk.path]
+_PATHS = tuple(quirk.path for quirk in QUIRKS if quirk.path)
 
 
 def quirk_for(url: str) -> Quirk | None:
     origin = web.origin_of(url)
-    for quirk in _BY_PATH:
-        if url.startswith(quirk.path, len(origin)):
-            return quirk
+    if url.startswith(_PATHS, len(origin)):
+        return next(quirk for quirk in QUIRKS if quirk.path and url.startswith(quirk.path, len(origin)))
     return _for_origin(origin)
 
 

@@ -1,0 +1,116 @@
+"""The inputs of the benchmark, and each known reason for the two tools to disagree on them."""
+
+import json
+import random
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+HOSTS, URLS_PER_HOST = 200, 100
+EQUAL_LIMITS = ["--max-concurrency", "128", "--host-concurrency", "10", "--host-request-interval", "0ms"]
+PAGE = f"<!doctype html><title>Field notes</title><h1>Field notes</h1>{'<p>Read the gauge each morning.</p>' * 57}"
+NGINX = """
+daemon off; worker_processes 1; worker_rlimit_nofile 16384; pid nginx.pid; error_log error.log; user {user};
+events {{ worker_connections 8192; }}
+http {{
+    access_log off; default_type text/html; keepalive_requests 100000;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    server {{
+        {listen}
+        location /dead/ {{ return 404; }}
+        location / {{ return 200 '{page}'; }}
+    }}
+}}
+"""
+
+
+@dataclass
+class Setup:
+    folder: Path
+    inputs: list[str]
+    flags: list[str]
+    broken: int | None = None  # where the right answer is known
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Job:
+    target: float
+    prepare: Callable[[], AbstractContextManager[Setup]]
+    explain: Callable[[str, dict | None, dict | None], str | None] = lambda url, ours, theirs: None
+
+
+@contextmanager
+def debian_docs(package: str, folder: str) -> Iterator[Setup]:
+    if not Path(folder).is_dir():
+        sys.exit(f"install Debian's {package} first")
+    yield Setup(Path(folder), ["."], ["--offline"])
+
+
+@contextmanager
+def many_urls(scheme: str) -> Iterator[Setup]:
+    """One URL in a hundred is dead."""
+    nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or sys.exit("install nginx first")
+    addresses = [f"127.0.9.{number + 1}" for number in range(HOSTS)]
+    with socket.create_server((addresses[0], 0)) as probe:
+        port = probe.getsockname()[1]
+    urls = [
+        f"{scheme}://{address}:{port}/{'page' if number else 'dead'}/{number}"
+        for address in addresses
+        for number in range(URLS_PER_HOST)
+    ]
+    random.Random(1).shuffle(urls)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "links.md").write_text("".join(f"- [link]({url})\n" for url in urls))
+        listen = " ".join(f"listen {address}:{port}{' ssl' * (scheme == 'https')};" for address in addresses)
+        setup = Setup(folder, ["links.md"], [*EQUAL_LIMITS, "--max-retries", "0"], broken=HOSTS)
+        if scheme == "https":
+            import trustme
+
+            authority = trustme.CA()
+            authority.cert_pem.write_to_path(folder / "ca.pem")
+            authority.issue_cert(*addresses).private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+            listen += " ssl_certificate server.pem; ssl_certificate_key server.pem;"
+            setup.environment = {"SSL_CERT_FILE": str(folder / "ca.pem")}
+        (folder / "nginx.conf").write_text(NGINX.format(listen=listen, page=PAGE, user=folder.owner()))
+        with subprocess.Popen([nginx, "-p", name, "-c", "nginx.conf", "-e", "error.log"]) as server:
+            try:
+                while not (folder / "nginx.pid").exists():
+                    if server.poll() is not None:
+                        sys.exit((folder / "error.log").read_text())
+                    time.sleep(0.05)
+                yield setup
+            finally:
+                server.terminate()
+
+
+def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None:
+    if theirs and "Cannot resolve root-relative link" in json.dumps(theirs):
+        return "it fails every link that starts with / unless given --root-dir"
+    if theirs and "{{" in url:
+        return "a template's blank, which unrot calls unsure"
+    if ours and all(at["link"].startswith("/") for at in ours["occurrences"]):
+        return "a link that starts with / and leads nowhere, which lychee reports with no URL"
+    if ours and all(at["source"].startswith("_modules/") for at in ours["occurrences"]):
+        return "a link inside <pre>, where lychee does not look"
+    return None
+
+
+JOBS = {
+    "python-docs": Job(0.25, partial(debian_docs, "python3.11-doc", "/usr/share/doc/python3.11/html"), explain_docs),
+    "postgresql-docs": Job(1.0, partial(debian_docs, "postgresql-doc-15", "/usr/share/doc/postgresql-doc-15/html")),
+    "django-docs": Job(
+        1.0, partial(debian_docs, "python-django-doc", "/usr/share/doc/python-django-doc/html"), explain_docs
+    ),
+    "urls": Job(1.0, partial(many_urls, "http")),
+    "urls-tls": Job(1.0, partial(many_urls, "https")),
+}

@@ -1,0 +1,33 @@
+"""Lets the usual page through on one pass over its bytes, with no parse.
+
+`is_plain` may say no to a good page, which then costs a closer look. It must never say yes to a page that any rule
+would object to: the tests hold every rule's examples to that.
+"""
+
+import re
+
+from unrot.exchange import Observation
+from unrot.probe.walls import WALL_HEADERS, may_hold_wall
+
+_TELLING_HEADERS = WALL_HEADERS | {"refresh"}
+# The two-character start lets the engine skip most tags at once: 1.8 µs for a 2 KB page, against 5.4 without.
+_TELLING_TAGS = re.compile(
+    rb"<[thsimTHSIM](?:(?i:itle|[12])[\s>](?:[^<]{1,300}|<(?!(?i:script|iframe|meta|/title|/h))){0,16}+"
+    rb"|(?i:cript|frame|eta[^>]{0,2000}refresh))"
+)
+_CUES = re.compile(
+    rb"404|410|found|find|exist|missing|available|removed|deleted|such|sale|parked|domain|moment|human|robot|challenge"
+    rb"|browser|pardon|bot|refresh|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|&#|[\xd0\xd1\xe3-\xed]"
+)
+
+
+def is_plain(page: Observation) -> bool:
+    body = page.body
+    if page.status != 200 or not _TELLING_HEADERS.isdisjoint(page.headers):
+        return False
+    tags = b"".join(_TELLING_TAGS.findall(body, 0, 65536)).lower()
+    if _CUES.search(tags):
+        return False
+    if b"<script" in tags or b"<iframe" in tags:
+        return not (may_hold_wall(body) or b"/lander" in body or b"parking" in body or b"bodis" in body)
+    return True
