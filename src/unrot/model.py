@@ -4,9 +4,10 @@ Values made once per link are named tuples: they are as immutable as frozen data
 """
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 from unrot.reasons import Reason
 
@@ -82,7 +83,11 @@ class Kind(IntEnum):
     IMAGE = 3
     BARE = 4  # a URL in running text
     UNDEFINED = 5  # the destination is a label that nothing defines
-    DOUBTFUL = 6  # the same, but it may be prose
+    DOUBTFUL = 6  # the same, but it may be prose, or be defined elsewhere
+    DOCUMENT = 7  # a page by its generator's name for it: Sphinx's :doc:, Hugo's ref, Jekyll's link
+    LABEL = 8  # a fragment that may be anywhere in the project: Sphinx's :ref:
+    WIKI = 9  # a note by its name, wherever it lies
+    UNROOTED = 10  # a path whose start may be set by a document that includes this one
 
 
 class Link(NamedTuple):
@@ -94,6 +99,11 @@ class Link(NamedTuple):
     line: int
     column: int
     definition: int | None = None
+    cell: int | None = None
+    page: int | None = None
+
+
+Page: TypeAlias = tuple[str, bool]  # a file, and whether it is seen on GitHub rather than on its own site
 
 
 class Target(NamedTuple):
@@ -101,7 +111,7 @@ class Target(NamedTuple):
 
     url: str | None  # as reported: absolute, with its fragment, without a password
     verdict: Verdict | None = None
-    page: str = ""  # the file whose anchors decide
+    page: Page | None = None  # whose anchors decide
     remote: str = ""  # the URL to ask for: remapped, with any credentials, without its fragment
     fragment: str = ""
     trusted: bool = True
@@ -115,6 +125,7 @@ class Anchors(NamedTuple):
     scripted: bool = False
     hinted: frozenset[str] = frozenset()  # names that the page's own scripts mention
     doubt: Reason | None = None  # why a name that is absent may exist all the same
+    slug: Callable[[str], str] | None = None  # what the generator does to the fragments of links
 
 
 class Occurrence(NamedTuple):
@@ -122,7 +133,9 @@ class Occurrence(NamedTuple):
     line: int
     column: int
     link: str
-    definition: int | None = None
+    definition: int | None = None  # the line where a reference is defined
+    cell: int | None = None  # of a notebook, from 1
+    page: int | None = None  # of a PDF
 
 
 class Finding(NamedTuple):
@@ -139,6 +152,8 @@ class Report:
     problems: tuple[str, ...] = ()  # what made the run incomplete
     notes: tuple[str, ...] = ()  # what was passed over on purpose
     seconds: tuple[tuple[str, float], ...] = ()  # per stage
+    generators: tuple[str, ...] = ()  # whose rules were followed
+    folder: str = ""  # the working directory, counted from its repository's root
 
     @property
     def complete(self) -> bool:

@@ -64,6 +64,8 @@ class Reason(StrEnum):
     # skipped
     EXCLUDED = "excluded", "excluded by a setting", "nothing to do"
     IGNORED = "ignored", "ignored by a comment", "nothing to do"
+    UNCHANGED = "unchanged", "was so before this change", "run without --since to see it"
+    BASELINE = "baseline", "a fault that the baseline lists", "mend it, then run with --write-baseline"
     OFFLINE = "offline", "not checked offline", "run without --offline"
     EXAMPLE_DOMAIN = "example-domain", "a name reserved for examples", "use --include to check it"
     PLACEHOLDER = "placeholder", "a pattern or a name rather than a page", "nothing to do"

@@ -97,7 +97,7 @@ def test_bad_inputs_are_named_and_the_rest_is_checked(tree):
     done = cli("check", "--offline", "god.md", "pipe.md", "loop.md", "*.rst", "good.md")
     assert done.returncode == 2
     assert "good.md:1:1" in done.out
-    assert [line.split(":")[1].strip() for line in done.err.splitlines()] == ["god.md", "pipe.md", "loop.md", "*.rst"]
+    assert [line.split(":")[1].strip() for line in done.err.splitlines()] == ["*.rst", "god.md", "pipe.md", "loop.md"]
     assert "Did you mean good.md?" in done.err
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from unrot.config import values
+from unrot.config import lychee, values
 from unrot.config.settings import DEFINITIONS, Settings, dashed, parse_setting
 from unrot.errors import UsageError, did_you_mean
 
@@ -20,7 +20,8 @@ class Command(NamedTuple):
 class Arguments(NamedTuple):
     operands: list[str]
     flags: dict[str, Any]
-    config: str | None
+    config: list[str]
+    notes: list[str]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -37,29 +38,31 @@ class _Layout(argparse.RawDescriptionHelpFormatter):
 def parse(name: str, command: Command, words: Sequence[str]) -> Arguments:
     parser = build_parser(name, command)
     end = words.index("--") if "--" in words else len(words)
-    namespace, rest = parser.parse_known_args([_unfold_switch(word) for word in words[:end]])
+    namespace, rest = parser.parse_known_args([part for word in words[:end] for part in _unfold_switch(word)])
     for word in rest:
         if word.startswith("-") and word != "-":
             flag = word.partition("=")[0] if word.startswith("--") else word[:2]  # its value may be a secret
             hint = did_you_mean(flag, parser._option_string_actions) or f"See `unrot {name} --help`."
             raise UsageError(f"unknown option {flag}", hint)
-    given = vars(namespace)
-    config = given.pop("config", None)
+    config, notes = vars(namespace).pop("config", []), list[str]()
+    given = lychee.translate(vars(namespace), "--", notes)
     flags = {setting: parse_setting(setting, value, f"--{dashed(setting)}") for setting, value in given.items()}
-    return Arguments([*rest, *words[end + 1 :]], flags, config)
+    return Arguments([*rest, *words[end + 1 :]], flags, config, notes)
 
 
-def _unfold_switch(word: str) -> str:
-    """`--cache=false` is `--no-cache`."""
-    if match := re.fullmatch(r"--(no-)?([\w-]+)=(.*)", word):
-        definition = DEFINITIONS.get(setting := match[2].replace("-", "_"))
-        if definition and definition.parse is values.switch:
-            return (
-                f"--{match[2]}"
-                if parse_setting(setting, match[3], f"--{match[2]}") != bool(match[1])
-                else f"--no-{match[2]}"
-            )
-    return word
+def _unfold_switch(word: str) -> list[str]:
+    """`--cache=false` is `--no-cache`. A switch never takes the next word, which may be an input."""
+    if word == "--include-fragments":
+        return [f"{word}=anchor-only"]
+    if not (match := re.fullmatch(r"--(no-)?([\w-]+)=(.*)", word)):
+        return [word]
+    negated, flag, value = match.groups()
+    definition = DEFINITIONS.get(setting := flag.replace("-", "_"))
+    if setting not in lychee.SWITCHES and not (definition and definition.parse is values.switch):
+        return [word]
+    if parse_setting("offline", value, f"--{flag}") != bool(negated):  # any switch's parser will do
+        return [f"--{flag}"]
+    return [f"--no-{flag}"] if definition else []
 
 
 def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
@@ -73,7 +76,18 @@ def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    parser.add_argument("-c", "--config", metavar="FILE", help="Read settings from FILE, in place of unrot.toml.")
+    parser.add_argument(
+        "-c", "--config", metavar="FILE", action="append", help="Read settings from FILE, in place of unrot.toml."
+    )
+    for option in sorted(lychee.OWN_NAMES):
+        names = [*filter(None, [lychee.SHORT.get(option)]), f"--{dashed(option)}"]
+        if option in lychee.SWITCHES:
+            parser.add_argument(*names, action="store_true", help=argparse.SUPPRESS)
+        else:
+            parser.add_argument(
+                *names, action="append" if option == "exclude_file" else "store", help=argparse.SUPPRESS
+            )
+    parser.add_argument("-n", dest="progress", action="store_false", help=argparse.SUPPRESS)
     groups = {title: parser.add_argument_group(title) for title in command.groups}
     for setting, definition in DEFINITIONS.items():
         if not definition.is_flag:
@@ -89,7 +103,7 @@ def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
         else:
             if default and definition.group in groups:
                 words += f" Default: {show_default(default)}."
-            action = "append" if isinstance(default, tuple | frozenset) else "store"
+            action = "append" if isinstance(default, tuple | frozenset) or setting == "index_files" else "store"
             group.add_argument(*names, dest=setting, action=action, metavar=definition.metavar, help=words)
     return parser
 

@@ -35,7 +35,9 @@ def check(inputs: list[str], settings: Settings) -> int:
     finally:
         watcher.close()
     _deliver(report, settings, formats.render)
-    if settings.output_files:
+    if settings.annotations and os.environ.get("GITHUB_ACTIONS") == "true":
+        _annotate(report, settings)
+    if settings.outputs[0][1] != "-":
         print(terminal.summary(report, Style(console.uses_colour(sys.stderr))), file=sys.stderr)
     return code
 
@@ -62,6 +64,15 @@ def explain(operands: list[str], settings: Settings) -> int:
     return BROKEN if verdict.outcome is Outcome.BROKEN or (settings.strict and verdict.needs_attention) else CLEAN
 
 
+def schema(operands: list[str], settings: Settings) -> int:
+    import json
+
+    from unrot.config.schema import json_schema
+
+    console.write([json.dumps(json_schema(), indent=2), "\n"])
+    return CLEAN
+
+
 def _vet_outputs(settings: Settings) -> None:
     """Better now than after a long run."""
     for path in settings.output_files:
@@ -74,17 +85,30 @@ def _deliver(report: Report, settings: Settings, render: Renderer) -> None:
     shown = plain._replace(colour=console.uses_colour(sys.stdout))
     for note in report.notes:
         console.say("note", note)
-    if not settings.output_files:
-        console.write(render(settings.format, report, shown))
+    failures = []
+    for format, path in settings.outputs:
+        try:
+            if path != "-":
+                write_atomically(path, render(format, report, plain))
+                continue
+        except OSError as error:
+            failures.append(f"cannot write {path}: {error.strerror}")  # so it is printed, and the run is not lost
+        console.write(render(format, report, shown))
     for problem in report.problems:
         console.say("error", problem)
-    for path in settings.output_files:
-        try:
-            write_atomically(path, render(settings.format, report, plain))
-        except OSError as error:
-            console.write(render(settings.format, report, shown))  # the run is not lost
-            raise UnrotError(f"cannot write {path}: {error.strerror}") from None
     if settings.copy:
         from unrot.output import clipboard
 
-        console.say("note", clipboard.copy("".join(render(settings.format, report, plain))))
+        console.say("note", clipboard.copy("".join(render(settings.outputs[0][0], report, plain))))
+    if failures:
+        raise UnrotError("; ".join(failures))
+
+
+def _annotate(report: Report, settings: Settings) -> None:
+    """The runner reads both streams, so a report for programs keeps standard output to itself."""
+    from unrot.output import github
+
+    printed = {format for format, path in settings.outputs if path == "-"}
+    if "github" not in printed:
+        commands = github.render(report, github.SHOWN)
+        (console.write if printed <= {"text"} else sys.stderr.writelines)(commands)

@@ -4,15 +4,26 @@ import contextlib
 import gc
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 
 from unrot.cli import commands, console
 from unrot.cli.arguments import Command, parse
 from unrot.config.load import load_settings
-from unrot.config.settings import ACCESS, INPUT, LINKS, NETWORK, OUTPUT, Settings
+from unrot.config.settings import ACCESS, CHANGES, INPUT, LINKS, NETWORK, OUTPUT, Settings
 from unrot.errors import UnrotError, UsageError, did_you_mean
 from unrot.version import VERSION
+
+
+def _completions(operands: list[str], settings: Settings) -> int:
+    from unrot.cli.completions import SHELLS, script
+
+    if len(operands) != 1 or operands[0] not in SHELLS:
+        raise UsageError(f"completions takes one of {', '.join(SHELLS)}")
+    console.write([script(operands[0], list(COMMANDS))])
+    return commands.CLEAN
+
 
 COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
     "check": (
@@ -22,8 +33,9 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             "  unrot check                          every document below this folder\n"
             "  unrot check docs/ --offline          local links only\n"
             "  unrot check 'docs/**/*.md' -f json   a report for programs\n"
+            "  unrot check --since origin/main      only what this branch broke\n"
             "  unrot check https://example.com/a    the links on one page",
-            (INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
+            (INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT),
         ),
         commands.check,
     ),
@@ -44,6 +56,14 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             (LINKS, NETWORK, ACCESS),
         ),
         commands.explain,
+    ),
+    "completions": (
+        Command("Print a completion script for bash, zsh or fish.", "SHELL", "  source <(unrot completions bash)", ()),
+        _completions,
+    ),
+    "schema": (
+        Command("Print the JSON Schema of unrot.toml.", "", "  unrot schema > unrot.schema.json", ()),
+        commands.schema,
     ),
 }
 _OVERVIEW = """\
@@ -76,8 +96,8 @@ def main(words: Sequence[str]) -> int:
 
 
 def _dispatch(words: Sequence[str]) -> int:
-    name = words[0] if words else ""
-    if name in ("-V", "--version"):
+    name, *rest = words or [""]
+    if name in ("-V", "--version") or rest[:1] in (["-V"], ["--version"]):
         print(f"unrot {VERSION}")
         return commands.CLEAN
     if name in ("", "-h", "--help", "help"):
@@ -85,15 +105,15 @@ def _dispatch(words: Sequence[str]) -> int:
         print(_OVERVIEW.format(commands=rows), end="", file=sys.stdout if name else sys.stderr)
         return commands.CLEAN if name else commands.FAILED
     if name not in COMMANDS:
-        hint = "" if os.path.exists(name) else did_you_mean(name, COMMANDS)
-        raise UsageError(
-            f"unknown command {name.partition('=')[0].rpartition('@')[2]!r}",
-            hint or "To check links, start with `unrot check`.",
-        )
+        if re.fullmatch(r"[a-z]+", name) and not os.path.exists(name):
+            raise UsageError(f"unknown command {name!r}", did_you_mean(name, COMMANDS) or "See `unrot --help`.")
+        name, rest = "check", list(words)  # so that a command line written for lychee works
     command, act = COMMANDS[name]
-    arguments = parse(name, command, words[1:])
+    arguments = parse(name, command, rest)
+    if not command.groups:
+        return act(arguments.operands, Settings())
     settings, notes = load_settings(arguments.flags, os.environ, arguments.config)
-    for note in notes:
+    for note in (*arguments.notes, *notes):
         console.say("note", note)
     return act(arguments.operands, settings)
 

@@ -1,23 +1,32 @@
-"""Gathers settings: flags beat `UNROT_*` variables, which beat `unrot.toml` or `[tool.unrot]`."""
+"""Gathers settings: flags beat `UNROT_*` variables, which beat `unrot.toml`, which beats `lychee.toml`."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from unrot.config import lychee, values
 from unrot.config.settings import DEFINITIONS, Settings, dashed, parse_setting
 from unrot.errors import UsageError, did_you_mean
 
 Layer = dict[str, Any]
 _LARGEST_FILE = 2**22
+# These add up over the layers, the strongest first. Any other setting is replaced.
+_ADDITIVE = ("exclude", "include", "exclude_path", "include_path", "remap")
 
 
 def load_settings(
-    flags: Layer, environment: Mapping[str, str], named_file: str | None = None
+    flags: Layer, environment: Mapping[str, str], named_files: Sequence[str] = ()
 ) -> tuple[Settings, list[str]]:
     """The settings in force in the working directory, and notes for the user on what was not applied."""
     notes: list[str] = []
-    layers = _from_files(named_file) | _from_environment(environment, notes) | flags
-    return Settings(**layers), notes
+    folders = _up_to_repository_root()
+    layers = [_from_file(path, notes) for path in named_files or _find_files(folders)]
+    ignore_files = [path for folder in folders if os.path.isfile(path := _path(folder, ".lycheeignore"))]
+    layers += [*map(_from_ignore_file, ignore_files[:1]), _from_environment(environment, notes), flags]
+    merged: Layer = {}
+    for layer in layers:
+        merged |= layer | {name: (*layer[name], *merged.get(name, ())) for name in _ADDITIVE if name in layer}
+    return Settings(**merged), notes
 
 
 def _from_environment(environment: Mapping[str, str], notes: list[str]) -> Layer:
@@ -38,29 +47,34 @@ def _from_environment(environment: Mapping[str, str], notes: list[str]) -> Layer
     return layer
 
 
-def _from_files(named_file: str | None) -> Layer:
-    if named_file:
-        table = read_toml(named_file)
-        return _from_table(table.get("tool", {}).get("unrot", {}) if "tool" in table else table, named_file)
-    for folder in _up_to_repository_root():
-        if os.path.isfile(path := os.path.normpath(os.path.join(folder, "unrot.toml"))):
-            return _from_table(read_toml(path), path)
-        if os.path.isfile(path := os.path.normpath(os.path.join(folder, "pyproject.toml"))):
-            tools = read_toml(path, only_if="unrot").get("tool", {})
-            if isinstance(tools, dict) and "unrot" in tools:
-                return _from_table(tools["unrot"], path)
-    return {}
+def _path(folder: str, name: str) -> str:
+    return os.path.normpath(os.path.join(folder, name))
 
 
-def _up_to_repository_root() -> Iterator[str]:
+def _up_to_repository_root() -> list[str]:
     """The working directory, then its parents if a repository holds it."""
     folders = [os.curdir]
-    while not os.path.exists(os.path.join(folders[-1], ".git")):
-        parent = os.path.normpath(os.path.join(folders[-1], os.pardir))
-        if os.path.abspath(parent) == os.path.abspath(folders[-1]):
-            return iter(folders[:1])
+    while not os.path.exists(_path(folders[-1], ".git")):
+        if os.path.abspath(parent := _path(folders[-1], os.pardir)) == os.path.abspath(folders[-1]):
+            return folders[:1]
         folders.append(parent)
-    return iter(folders)
+    return folders
+
+
+def _find_files(folders: list[str]) -> list[str]:
+    """The nearest of lychee's, then the nearest of ours."""
+
+    def existing(*names: str) -> list[str]:
+        return [path for folder in folders for name in names if os.path.isfile(path := _path(folder, name))]
+
+    def is_ours(path: str) -> bool:
+        # Another tool's pyproject.toml is not even parsed.
+        return path.endswith("unrot.toml") or ("unrot" in read_text(path) and _tool_table(_read_toml(path)) is not None)
+
+    return [
+        *existing("lychee.toml")[:1],
+        *filter(None, [next(filter(is_ours, existing("unrot.toml", "pyproject.toml")), "")]),
+    ]
 
 
 def read_text(path: str) -> str:
@@ -68,44 +82,65 @@ def read_text(path: str) -> str:
 
     if not os.path.isfile(path):
         raise UsageError(f"{path}: no such settings file")
-    try:
-        with open(path, "rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
+    with open(path, "rb") as file:
+        data = file.read(_LARGEST_FILE + 1)
     if len(data) > _LARGEST_FILE:
         raise UsageError(f"{path}: past the limit of 4 MB for a settings file")
     return str(webencodings.decode(data, "utf-8")[0])
 
 
-def read_toml(path: str, only_if: str = "") -> Layer:
-    """A file that does not mention `only_if` is not parsed: it is another tool's business."""
-    if only_if not in (text := read_text(path)):
-        return {}
+def _read_toml(path: str) -> Layer:
     import tomllib
 
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = "Put a pattern with backslashes in single quotes." if "\\" in str(error) else ""
         raise UsageError(f"{path}: not valid TOML: {error}", hint) from None
 
 
-def _from_table(table: object, path: str) -> Layer:
+def _tool_table(table: Layer) -> object:
+    return tools.get("unrot") if isinstance(tools := table.get("tool"), dict) else None
+
+
+def _from_ignore_file(path: str) -> Layer:
+    patterns = [text for line in read_text(path).splitlines() if (text := line.strip()) and not text.startswith("#")]
+    return {"exclude": parse_setting("exclude", patterns, path)}
+
+
+def _from_file(path: str, notes: list[str]) -> Layer:
+    whole = _read_toml(path)
+    table = (_tool_table(whole) or {}) if "tool" in whole else whole
     if not isinstance(table, dict):
         raise UsageError(f"{path}: expected a table of settings")
+    named = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    # A file of lychee's has to keep working as it is, so what would be an error in ours is a note there.
+    is_lychees = "lychee" in os.path.basename(path).lower()
     layer: Layer = {}
-    for key, value in table.items():
-        name = key.lower().replace("-", "_")
-        if name not in DEFINITIONS:
-            hint = did_you_mean(dashed(name), map(dashed, DEFINITIONS)) or "`unrot check --help` lists them."
-            raise UsageError(f"{path}: unknown setting {key!r}", hint.replace("-", "_") if "_" in key else hint)
-        if not DEFINITIONS[name].in_file:
-            raise UsageError(
-                f"{path}: {key!r} cannot be set in a file, since whoever edits the repository could abuse it",
-                f"Pass --{dashed(name)}, or set UNROT_{name.upper()}.",
-            )
-        layer[name] = parse_setting(name, value, f"{path}: {key}")
-        if DEFINITIONS[name].is_path:
-            layer[name] = os.path.join(os.path.dirname(path), layer[name])
+    for name, value in lychee.translate(named, f"{path}: ", notes).items():
+        if error := _objection(name):
+            if not is_lychees:
+                raise UsageError(f"{path}: {error}", error.hint)
+            notes += [f"{path}: {error}. {error.hint}"] * bool(value)
+        elif name == "header" and is_lychees:
+            lines = values.headers(parse_setting(name, value, f"{path}: {name}"))
+            layer[name] = tuple(line for line in lines if values.split_header(line)[1] in values.HARMLESS_HEADERS)
+            if len(layer[name]) < len(lines):
+                notes.append(f'{path}: a header that names no host is not sent. Move it under [hosts."NAME".headers].')
+        elif not (is_lychees and value in ("", [])):
+            layer[name] = parse_setting(name, value, f"{path}: {name}")
+            if DEFINITIONS[name].is_path and not is_lychees:
+                layer[name] = os.path.join(os.path.dirname(path), layer[name])
     return layer
+
+
+def _objection(name: str) -> UsageError | None:
+    if name not in DEFINITIONS:
+        hint = did_you_mean(dashed(name), map(dashed, DEFINITIONS)) or "`unrot check --help` lists them."
+        return UsageError(f"unknown setting {name!r}", hint)
+    if not DEFINITIONS[name].in_file:
+        return UsageError(
+            f"{name!r} cannot be set in a file, since whoever edits the repository could abuse it",
+            f"Pass --{dashed(name)}, or set UNROT_{name.upper()}.",
+        )
+    return None

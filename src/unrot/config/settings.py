@@ -9,8 +9,11 @@ from unrot.config.values import HostSettings
 from unrot.errors import UsageError
 
 T = TypeVar("T")
-FORMATS = ("text", "json")
-INPUT, LINKS, NETWORK, ACCESS, OUTPUT = "Input", "Links", "Network", "Access", "Output"
+FORMATS = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github")
+_FORMAT_BY_SUFFIX = {"json": "json", "md": "markdown", "sarif": "sarif", "xml": "junit", "csv": "csv"}
+USUAL_BASELINE = ".unrot-baseline.json"
+GENERATORS = ("github", "mkdocs", "mdbook", "docusaurus", "vitepress", "hugo", "jekyll", "sphinx", "quarto")
+INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT = "Input", "Links", "Network", "Access", "Old faults", "Output"
 
 
 class Definition(NamedTuple):
@@ -54,7 +57,10 @@ class Settings:
         "Read matching files even if excluded; with no --exclude-path, read only those.")
     hidden: bool = _switch(False, INPUT, "Also read hidden files and folders. .github is always read.")
     ignore: bool = _switch(True, INPUT, "Obey .gitignore in folders.")
-    threads: int | None = _setting(None, INPUT, values.whole(1), "N",
+    preprocess: str | None = _setting(None, INPUT, values.text, "COMMAND",
+        "Run COMMAND with each file's path, and read what it prints.", short="-p", in_file=False)
+    skip_missing: bool = _switch(False, INPUT, "Pass over inputs that do not exist.")
+    threads: int | None = _setting(None, INPUT, values.Whole(1), "N",
         "Most processes for parsing large inputs; one per core if not set.", short="-T")
 
     offline: bool = _switch(False, LINKS, "Check local links only, and make no request.")
@@ -68,25 +74,37 @@ class Settings:
         "Resolve relative links in files against this URL.", short="-b")
     root_dir: str | None = _setting(None, LINKS, values.text, "DIR",
         "The folder where links that start with / begin.", is_path=True)
+    generator: str | None = _setting(None, LINKS, values.OneOf(GENERATORS), "NAME",
+        f"Follow this generator's rules in place of the detected ones: {', '.join(GENERATORS)}.")
+    index_files: tuple[str, ...] | None = _setting(None, LINKS, values.words, "LIST",
+        "The files that a link to a folder needs one of; . stands for the folder itself.")
+    fallback_extensions: tuple[str, ...] = _setting((), LINKS, values.suffixes, "LIST",
+        "Suffixes to try where a linked file does not exist.")
+    include_wikilinks: bool = _switch(False, LINKS, "Check [[wiki links]]. On by itself in an Obsidian vault.")
+    include_verbatim: bool = _switch(False, LINKS, "Also check URLs in Markdown's code.")
+    scheme: tuple[str, ...] = _setting((), LINKS, values.words, "LIST",
+        "Check only links with these schemes.", short="-s")
+    exclude_private: bool = _switch(False, LINKS, "Skip links to private IP addresses.")
+    exclude_loopback: bool = _switch(False, LINKS, "Skip links to localhost and loopback addresses.")
     include_mail: bool = _switch(False, LINKS, "Ask DNS whether each mail address's domain takes mail.")
     require_https: bool = _switch(False, LINKS, "Call an http link broken where https works.")
     accept: frozenset[int] = _setting(frozenset(), LINKS, values.statuses, "CODES",
         "Statuses that count as ok besides 2xx, such as 403,500..=599.", short="-a")
 
     timeout: float = _setting(20.0, NETWORK, values.timeout, "SECONDS", "Deadline for each request.", short="-t")
-    max_retries: int = _setting(3, NETWORK, values.whole(0), "N",
+    max_retries: int = _setting(3, NETWORK, values.Whole(0), "N",
         "Retries for a failure that may pass. Unless 0, one calm try follows at the end of the run.")
     retry_wait_time: float = _setting(0.5, NETWORK, values.duration, "SECONDS",
         "Wait before the first retry; it doubles each time.", short="-r")
     max_wait: float = _setting(60.0, NETWORK, values.duration, "SECONDS",
         "Longest pause that a host may ask for. Past it, the host's links are unsure.")
-    max_redirects: int = _setting(20, NETWORK, values.whole(0), "N", "Redirects to follow.", short="-m")
-    max_concurrency: int = _setting(128, NETWORK, values.whole(1), "N", "Requests at once, over all hosts.")
-    host_concurrency: int = _setting(10, NETWORK, values.whole(1), "N", "Requests at once to one host.")
+    max_redirects: int = _setting(20, NETWORK, values.Whole(0), "N", "Redirects to follow.", short="-m")
+    max_concurrency: int = _setting(128, NETWORK, values.Whole(1), "N", "Requests at once, over all hosts.")
+    host_concurrency: int = _setting(10, NETWORK, values.Whole(1), "N", "Requests at once to one host.")
     host_request_interval: float = _setting(0.0, NETWORK, values.duration, "DURATION",
         "Least time between requests to one host, such as 50ms.")
     hosts: Mapping[str, HostSettings] = field(default_factory=dict, metadata={"definition": _HOSTS})
-    method: str = _setting("get", NETWORK, values.one_of("get", "head"), "get|head",
+    method: str = _setting("get", NETWORK, values.OneOf(("get", "head")), "get|head",
         "With head, GET is still used for fragments and to confirm a failure.", short="-X")
     cache: bool = _switch(False, NETWORK, "Remember working links in .unrotcache.")
     max_cache_age: float = _setting(86400.0, NETWORK, values.duration, "DURATION", "How long the cache holds a link.")
@@ -104,10 +122,17 @@ class Settings:
     impersonate: bool = _switch(False, ACCESS, "Shake hands as Chrome does, for hosts that drop other clients.")
     insecure: bool = _switch(False, ACCESS, "Accept any certificate.", short="-i", in_file=False)
 
-    format: str = _setting("text", OUTPUT, values.one_of(*FORMATS), "FORMAT",
-        f"One of {', '.join(FORMATS)}.", short="-f")
-    output: str | None = _setting(None, OUTPUT, values.text, "FILE",
-        "Write the report to FILE.", short="-o", in_file=False)
+    since: str | None = _setting(None, CHANGES, values.text, "REF",
+        "Fail only on what has been broken since this branch left REF.", in_file=False)
+    baseline: str | None = _setting(None, CHANGES, values.text, "FILE",
+        f"Pass over the faults listed in FILE. {USUAL_BASELINE} is used if it exists.", is_path=True)
+    write_baseline: bool = _switch(False, CHANGES, "Write today's faults to the baseline.", in_file=False)
+
+    format: str | None = _setting(None, OUTPUT, values.OneOf(FORMATS), "FORMAT",
+        f"One of {', '.join(FORMATS)}. If not set, text, or what an output's suffix implies.", short="-f")
+    output: tuple[str, ...] = _setting((), OUTPUT, values.texts, "[FORMAT=]FILE",
+        "Write the report to FILE. With FORMAT=, write this one as well as the main report.", short="-o", in_file=False)
+    annotations: bool = _switch(True, OUTPUT, "Add annotations when running in GitHub Actions.")
     copy: bool = _switch(False, OUTPUT, "Also copy the report to the clipboard.", in_file=False)
     all: bool = _switch(False, OUTPUT, "List every link and every place, not only what needs attention.")
     show_redirects: bool = _switch(False, OUTPUT, "Also list links that have moved permanently.")
@@ -117,8 +142,23 @@ class Settings:
     # fmt: on
 
     @property
+    def outputs(self) -> list[tuple[str, str]]:
+        """Each report's format and file, where - is standard output. The main one is first."""
+        plain, extra = [], []
+        for entry in self.output:
+            name, _, path = entry.partition("=")
+            if path and name in FORMATS:
+                extra.append((name, path))
+            else:
+                plain.append(entry)
+        implied = [_FORMAT_BY_SUFFIX.get(path.rpartition(".")[2].lower()) for path in plain]
+        if len(plain) < 2:
+            return [(self.format or next(filter(None, implied), "text"), "".join(plain) or "-"), *extra]
+        return [*((name or self.format or "text", path) for name, path in zip(implied, plain, strict=True)), *extra]
+
+    @property
     def output_files(self) -> list[str]:
-        return [self.output] if self.output and self.output != "-" else []
+        return [path for _, path in self.outputs if path != "-"]
 
     def __post_init__(self) -> None:
         for name in DEFINITIONS:

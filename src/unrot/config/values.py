@@ -1,5 +1,6 @@
 """Parsers for the values of settings. Each takes text or a TOML value, and raises ValueError with what it expected."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -9,6 +10,19 @@ from unrot.errors import did_you_mean
 _SWITCHES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
 _UNITS = {"ms": 0.001, "": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "day": 86400, "w": 604800}
 _UNITS |= {"second": 1, "minute": 60, "hour": 3600, "week": 604800}
+# Where lychee's regular expressions are spelt otherwise than Python's.
+_IN_PYTHON = {
+    "(?<": "(?P<",
+    "\\z": "\\Z",
+    "^(?i)": "(?i)^",
+    "[:alpha:]": "a-zA-Z",
+    "[:digit:]": "0-9",
+    "[:alnum:]": "a-zA-Z0-9",
+}
+_IN_PYTHON |= {"[:lower:]": "a-z", "[:upper:]": "A-Z", "[:xdigit:]": "0-9a-fA-F", "[:space:]": "\\s", "[:word:]": "\\w"}
+_RUST_SYNTAX = re.compile(r"\\.|\(\?<(?=\w)|\A\^\(\?i\)|\[:\w+:\]")
+HARMLESS_HEADERS = {"accept", "accept-language", "accept-encoding", "accept-charset", "user-agent", "cache-control"}
+HARMLESS_HEADERS |= {"pragma", "dnt", "from", "upgrade-insecure-requests"}
 _LONGEST_DURATION = 10 * 365 * 86400
 
 
@@ -34,13 +48,14 @@ def switch(value: object) -> bool:
         raise ValueError("expected true or false") from None
 
 
-def whole(least: int) -> Callable[[object], int]:
-    def parse(value: object) -> int:
-        if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()) or int(str(value)) < least:
-            raise ValueError(f"expected a whole number, at least {least}")
-        return int(str(value))
+class Whole:
+    def __init__(self, least: int) -> None:
+        self.least = least
 
-    return parse
+    def __call__(self, value: object) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()) or int(str(value)) < self.least:
+            raise ValueError(f"expected a whole number, at least {self.least}")
+        return int(str(value))
 
 
 def duration(value: object) -> float:
@@ -59,13 +74,16 @@ def timeout(value: object) -> float:
     return seconds
 
 
-def one_of(*choices: str) -> Callable[[object], str]:
-    def parse(value: object) -> str:
-        if (word := str(value).lower()) not in choices:
-            raise ValueError(f"expected one of {', '.join(choices)}. {did_you_mean(word, choices)}".rstrip(". "))
-        return word
+class OneOf:
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        self.choices = choices
 
-    return parse
+    def __call__(self, value: object) -> str:
+        if (word := str(value).lower()) not in self.choices:
+            raise ValueError(
+                f"expected one of {', '.join(self.choices)}. {did_you_mean(word, self.choices)}".rstrip(". ")
+            )
+        return word
 
 
 def _items(value: object) -> list[object]:
@@ -73,7 +91,7 @@ def _items(value: object) -> list[object]:
 
 
 def texts(value: object) -> tuple[str, ...]:
-    return tuple(map(text, _items(value)))
+    return tuple(text(os.fspath(item) if isinstance(item, os.PathLike) else item) for item in _items(value))
 
 
 def words(value: object) -> tuple[str, ...]:
@@ -86,12 +104,13 @@ def suffixes(value: object) -> tuple[str, ...]:
 
 
 def patterns(value: object) -> tuple[str, ...]:
-    for pattern in texts(value):
+    translated = tuple(_RUST_SYNTAX.sub(lambda part: _IN_PYTHON.get(part[0], part[0]), one) for one in texts(value))
+    for pattern in translated:
         try:
             re.compile(pattern)
         except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"{pattern!r} is not a regular expression ({error}); for any text write .*") from None
-    return texts(value)
+    return translated
 
 
 def path_patterns(value: object) -> tuple[str, ...]:
@@ -159,7 +178,7 @@ def logins(value: object) -> tuple[str, ...]:
 
 def hosts(value: object) -> dict[str, HostSettings]:
     parsers: dict[str, Callable[[object], object]] = {
-        "concurrency": whole(1),
+        "concurrency": Whole(1),
         "request_interval": duration,
         "interval": duration,
         "headers": headers,

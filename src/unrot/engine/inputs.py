@@ -73,6 +73,8 @@ class Inputs:
             self._passed_over += not self._take(path, self._home_of(path))
         elif path:
             self.problems.append(f"{name}: not a regular file. To read a pipe, name - and use standard input")
+        elif self._settings.skip_missing and not _GLOB.search(name):
+            self._passed_over += 1
         elif os.path.lexists(typed):
             self.problems.append(f"{name}: a symbolic link that leads nowhere")
         elif _GLOB.search(name):
@@ -118,7 +120,7 @@ class Inputs:
 
         found = self._search(base, accepts)
         if not found:
-            self.problems.append(f"{name}: no file matches")
+            self.notes.append(f"{name}: no file matches")
         self._passed_over += sum(not self._take(path, base) for path in found)
 
     def _search(self, folder: str, accepts: Callable[[str], bool]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from unrot.engine.pool import Pool
 from unrot.engine.scan import PackedAnchors, Scanned, Scanner
-from unrot.model import FOUND, Document, Occurrence, Target, Verdict, Watcher
+from unrot.model import FOUND, Document, Occurrence, Page, Target, Verdict, Watcher
 from unrot.probe.fragments import judge_fragment
 from unrot.report.ledger import Ledger
 
@@ -14,10 +14,11 @@ class LocalStage:
         self, scanner: Scanner, ledger: Ledger, add_remote: Callable[[Target, list[Occurrence]], None]
     ) -> None:
         self._scanner, self._ledger, self._add_remote = scanner, ledger, add_remote
-        self._anchors: dict[str, PackedAnchors] = {}
-        self._pending: dict[str, dict[tuple[str, str], list[int]]] = {}
-        self._located: dict[str, dict[Target, list[Occurrence]]] = {}
+        self._anchors: dict[Page, PackedAnchors] = {}
+        self._pending: dict[Page, dict[tuple[str, str], list[int]]] = {}
+        self._located: dict[Page, dict[Target, list[Occurrence]]] = {}
         self.documents = 0
+        self.generators: set[str] = set()
         self.problems: list[str] = []
 
     def run(self, documents: Sequence[Document], workers: int | None, watcher: Watcher) -> None:
@@ -37,15 +38,16 @@ class LocalStage:
     def take(self, scanned: Scanned) -> None:
         self.documents += scanned.documents
         self.problems += scanned.problems
+        self.generators |= scanned.generators - {""}
         self._anchors.update(scanned.anchors)
         self._ledger.count(scanned.quiet)
         for target, occurrences in scanned.listed.items():
             if target.verdict:
                 self._ledger.add(target.url, target.verdict, occurrences)
-            elif target.remote:
-                self._add_remote(target, occurrences)
-            else:
+            elif target.page:
                 self._located.setdefault(target.page, {}).setdefault(target, []).extend(occurrences)
+            else:
+                self._add_remote(target, occurrences)
         for page, links in scanned.pending.items():
             if (known := self._pending.setdefault(page, links)) is not links:
                 for link, numbers in links.items():

@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from unrot.config.settings import Settings
+from unrot.config.settings import USUAL_BASELINE, Settings
 from unrot.engine.inputs import Inputs
 from unrot.engine.local import LocalStage
 from unrot.engine.scan import Scanner
@@ -22,7 +23,9 @@ from unrot.urls import paths, web
 from unrot.urls.screen import Screen
 
 if TYPE_CHECKING:
+    from unrot.engine.baseline import Baseline
     from unrot.engine.remote import RemoteStage
+    from unrot.engine.since import Since
     from unrot.fetch.credentials import Credentials
     from unrot.probe.policy import Landing, Policy
 
@@ -37,6 +40,7 @@ class Run:
         self._remote: dict[Target, list[Occurrence]] = {}  # until each has its verdict
         self._pages: list[str] = []
         self._local: LocalStage | None = None
+        self._baseline: Baseline | None = None
         self._problems: list[str] = []
         self._notes: list[str] = []
         self._seconds: dict[str, float] = {}
@@ -54,10 +58,35 @@ class Run:
         self._home = inputs.documents[0].home if inputs.documents else absolute(os.curdir)
         if settings.header or settings.basic_auth or settings.cookie_jar:
             self._credentials()  # a mistake here should show before the long part
+        since = self._load_past(inputs.documents)
         with self._timing("read"):
-            self._scanner = Scanner(settings, self._origins, self._tree)
+            # Even offline, --since has to see remote links: the tree may have answered one before.
+            self._scanner = Scanner(replace(settings, offline=False) if since else settings, self._origins, self._tree)
             self._local = LocalStage(self._scanner, self._ledger, self._add_remote)
             self._local.run(inputs.documents, settings.threads, self._watcher)
+        if since:
+            with self._timing("compare"):
+                since.excuse(inputs.documents, self._ledger, self._remote)
+        if settings.offline or not self._judging:
+            self._settle_the_rest(Verdict.skipped(Reason.OFFLINE))
+
+    def _load_past(self, documents: Sequence[Document]) -> "Since | None":
+        settings = self._settings
+        if not self._judging:
+            return None
+        if settings.write_baseline and settings.since:
+            raise UsageError("--write-baseline records every fault, so it cannot go with --since")
+        if settings.baseline or settings.write_baseline or os.path.isfile(USUAL_BASELINE):
+            from unrot.engine.baseline import Baseline
+
+            path = settings.baseline or USUAL_BASELINE
+            self._baseline = Baseline(path, self._tree, must_exist=not settings.write_baseline)
+            self._sources = {document.source for document in documents}
+        if not settings.since:
+            return None
+        from unrot.engine.since import Since
+
+        return Since(settings.since, settings, self._tree, self._home)
 
     @property
     def needs_network(self) -> bool:
@@ -85,14 +114,40 @@ class Run:
             self._ledger.revise(excused)
 
     def report(self, *, interrupted: bool = False) -> Report:
-        for target in list(self._remote):
-            self._settle(target, Verdict.skipped(Reason.INTERRUPTED))
-        findings, counts = self._ledger.close()
+        self._settle_the_rest(Verdict.skipped(Reason.INTERRUPTED))
         problems = [*self._problems, *(self._local.problems if self._local else ())]
         problems += ["interrupted: not every link was checked"] * interrupted
+        if self._baseline:
+            self._apply(self._baseline, complete=not problems)
+        findings, counts = self._ledger.close()
         documents = self._local.documents if self._local else 0
+        generators = tuple(sorted(self._local.generators)) if self._local else ()
+        cwd = absolute(os.curdir)
+        folder = paths.inside(cwd, self._tree.repository_root(cwd) or cwd) or ""
         notes = tuple(dict.fromkeys(self._notes))
-        return Report(findings, counts, documents, tuple(dict.fromkeys(problems)), notes, tuple(self._seconds.items()))
+        return Report(
+            findings,
+            counts,
+            documents,
+            tuple(dict.fromkeys(problems)),
+            notes,
+            tuple(self._seconds.items()),
+            generators,
+            folder,
+        )
+
+    def _apply(self, baseline: "Baseline", complete: bool) -> None:
+        from unrot.report.known import split_known
+
+        path = self._settings.baseline or USUAL_BASELINE
+        if self._settings.write_baseline and not complete:
+            self._notes.append(f"{path} was not written, since the run is incomplete")
+        elif self._settings.write_baseline:
+            baseline.write(self._ledger.close()[0], self._sources, keep_remote=self._settings.offline)
+        unused = baseline.uses.copy()
+        self._ledger.excuse(lambda _, places: split_known(places, unused), Verdict.skipped(Reason.BASELINE))
+        if used := baseline.uses.total() - unused.total():
+            self._notes.append(f"{path} lists {used:,} of the faults found, and those are skipped")
 
     def _credentials(self) -> "Credentials":
         from unrot.fetch.credentials import Credentials
@@ -107,6 +162,10 @@ class Run:
 
     def _settle(self, target: Target, verdict: Verdict) -> None:
         self._ledger.add(target.url, verdict, self._remote.pop(target))
+
+    def _settle_the_rest(self, verdict: Verdict) -> None:
+        for target in list(self._remote):
+            self._settle(target, verdict)
 
     def _read_page(self, source: str, first: Request, landing: "Landing") -> None:
         assert self._local

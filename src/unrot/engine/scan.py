@@ -8,15 +8,20 @@ from unrot.config.settings import Settings
 from unrot.engine.targets import Targets
 from unrot.errors import InputError
 from unrot.extract import formats
-from unrot.extract.content import LONGEST_LINK, Content, Ref
-from unrot.fetch.files import DiskTree, absolute, read_chunks, read_document
-from unrot.model import FOUND, Anchors, Document, Kind, Occurrence, Target, Verdict
+from unrot.extract.content import LONGEST_LINK, Content, Ref, Syntax, all_links, from_links, with_links
+from unrot.extract.ignores import END, ignored_in
+from unrot.fetch.files import DiskTree, absolute
+from unrot.fetch.repository import find_repository
+from unrot.model import FOUND, Anchors, Document, Kind, Link, Occurrence, Page, Target, Verdict
 from unrot.probe.fragments import judge_fragment
 from unrot.reasons import Reason
 from unrot.sites.detect import Sites
-from unrot.sites.site import Site
+from unrot.sites.published import Published
+from unrot.sites.site import Serving, Site
 from unrot.urls import paths, web
 from unrot.urls.screen import Screen
+
+_IGNORED = Verdict.skipped(Reason.IGNORED)
 
 
 class PackedAnchors(NamedTuple):
@@ -43,18 +48,22 @@ class Scanned:
     quiet: dict[str, Verdict] = field(default_factory=dict)
     listed: dict[Target, list[Occurrence]] = field(default_factory=dict)
     # Fragments of other files: the file, then the URL and fragment, then the numbers of the documents that use it.
-    pending: dict[str, dict[tuple[str, str], list[int]]] = field(default_factory=dict)
-    anchors: dict[str, PackedAnchors] = field(default_factory=dict)
+    pending: dict[Page, dict[tuple[str, str], list[int]]] = field(default_factory=dict)
+    anchors: dict[Page, PackedAnchors] = field(default_factory=dict)
+    generators: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
 
 
 class Scanner:
     def __init__(self, settings: Settings, named_origins: Collection[str], tree: DiskTree | None = None) -> None:
         self._arguments = (settings, named_origins)
-        self._all = settings.all
-        tree = tree or DiskTree()
+        self._settings, self._all = settings, settings.all
+        self._tree = tree = tree or DiskTree()
         self._formats = formats.Formats(settings.extensions, settings.default_extension)
-        self._sites = Sites(tree, absolute(settings.root_dir) if settings.root_dir else None)
+        self._syntax = Syntax(settings.include_wikilinks, settings.include_verbatim)
+        root = absolute(settings.root_dir) if settings.root_dir else None
+        self._sites = Sites(tree, root, settings.generator, Serving(settings.index_files, settings.fallback_extensions))
+        self._published: dict[tuple[object, ...], Published | None] = {}
         self.screen = Screen(settings, named_origins)
         self._targets = Targets(settings, self.screen, tree)
 
@@ -68,38 +77,82 @@ class Scanner:
         for number, document in documents:
             scanned.documents += 1
             try:
-                site = None if document.url else self._sites.of(document.path, document.format, document.home)
-                content = _read(document, site)
+                self._scan_one(number, self._converted(document), wanted, scanned)
             except InputError as error:
                 scanned.problems.append(f"{document.source}: {error}")
-                continue
-            _refuse_long_links(document, content, scanned)
-            targets = self._targets.of(document, site, content)
-            if wanted is None:
-                anchors = site.anchors(document.path, document.format, content) if site else None
-                if anchors and paths.suffix_of(document.path) in formats.WITH_ANCHORS:
-                    scanned.anchors[document.path] = PackedAnchors.pack(anchors)
-                targets = self._sort(number, document, targets, anchors, scanned)
-            else:
-                targets = {ref: target for ref, target in targets.items() if target in wanted}
-            if targets:
-                _list(document, content, targets, scanned)
         return scanned
 
-    def anchors_of(self, path: str) -> Anchors | None:
-        """For a file that is linked to but was not an input. None if it cannot be read."""
-        format = self._formats.of_suffix(paths.suffix_of(path))
-        site = self._sites.of(path, format, paths.parent(path))
+    def _scan_one(self, number: int, document: Document, wanted: Collection[Target] | None, scanned: Scanned) -> None:
+        site = None if document.url else self._sites.of(document.path, document.format, document.home)
+        content = self._read(document, site)
+        _refuse_long_links(document, content, scanned)
+        targets = self._targets.of(document, site, self._published_near(document) if site else None, content)
+        if content.ignored:
+            content, hidden = _split_ignored(content)
+            if self._all and wanted is None:
+                _list(document, hidden, {ref: Target(targets[ref].url, _IGNORED) for ref in hidden.refs}, scanned)
+            scanned.quiet.update(
+                (url, _IGNORED)
+                for ref in hidden.refs
+                if wanted is None and ref not in content.refs and (url := targets[ref].url)
+            )
+            targets = {ref: targets[ref] for ref in content.refs}
+        if wanted is not None:
+            targets = {ref: target for ref, target in targets.items() if target in wanted}
+        elif site is None:
+            targets = self._sort(number, None, targets, None, scanned)
+        else:
+            page, anchors = site.page_of(document.path), site.anchors(document.path, document.format, content)
+            if paths.suffix_of(document.path) in formats.WITH_ANCHORS:
+                scanned.anchors[page] = PackedAnchors.pack(anchors)
+            scanned.generators.add(site.name)
+            targets = self._sort(number, page, targets, anchors, scanned)
+        if targets:
+            _list(document, content, targets, scanned)
+
+    def anchors_of(self, page: Page) -> Anchors | None:
+        """For a file that is linked to but was not read as an input. None if it cannot be read."""
+        path, on_github = page
+        format, folder = self._formats.of_suffix(paths.suffix_of(path)), paths.parent(path)
+        site = self._sites.github(folder, folder) if on_github else self._sites.of(path, format, folder)
         try:
-            return site.anchors(path, format, _read(Document(path, format, path), site))
+            return site.anchors(path, format, self._read(Document(path, format, path), site))
         except InputError:
             return None
 
+    def _converted(self, document: Document) -> Document:
+        if not self._settings.preprocess or document.data is not None:
+            return document
+        from unrot.fetch.preprocess import preprocess
+
+        data = preprocess(self._settings.preprocess, document.path)
+        return document._replace(data=data, format=self._formats.of_converted(paths.suffix_of(document.path), data))
+
+    def _read(self, document: Document, site: Site | None) -> Content:
+        if document.data is None and document.format == "text":
+            from unrot.extract.text import read_text
+
+            return read_text(self._tree.chunks(document.path))
+        data = self._tree.read(document.path) if document.data is None else document.data
+        if site is None:
+            return formats.read(document.format, data, document.charset, self._syntax)
+        content = site.read(document.path, document.format, data, self._syntax)
+        content.ignored = ignored_in(document.format, data)
+        return content
+
+    def _published_near(self, document: Document) -> Published | None:
+        folder = paths.parent(document.path)
+        nearby, github = self._sites.nearby(folder, document.home), self._sites.github(folder, document.home)
+        if (key := (github, *nearby)) not in self._published:
+            published = Published(nearby, find_repository(self._tree, folder), github)
+            self._published[key] = published if published.prefixes else None
+        return self._published[key]
+
     def _sort(
-        self, number: int, document: Document, targets: dict[Ref, Target], anchors: Anchors | None, scanned: Scanned
+        self, number: int, own: Page | None, targets: dict[Ref, Target], anchors: Anchors | None, scanned: Scanned
     ) -> dict[Ref, Target]:
         """Files each target away, and returns those whose places are needed."""
-        to_list, quiet, own, list_all = {}, scanned.quiet, document.path, self._all
+        to_list, quiet, list_all = {}, scanned.quiet, self._all
         for ref, target in targets.items():
             url, verdict, page, _, fragment = target[:5]
             if page and page == own and anchors:
@@ -119,17 +172,14 @@ class Scanner:
         return to_list
 
 
-def _read(document: Document, site: Site | None) -> Content:
-    if document.data is None and document.format == "text":
-        from unrot.extract.text import read_text
-
-        return read_text(read_chunks(document.path))
-    data = read_document(document.path) if document.data is None else document.data
-    return (
-        site.read(document.path, document.format, data)
-        if site
-        else formats.read(document.format, data, document.charset)
-    )
+def _split_ignored(content: Content) -> tuple[Content, Content]:
+    """The links that no ignore comment covers, and those that one does. A definition's comment covers its uses."""
+    covered = {line for lines in content.ignored if lines.stop != END for line in lines}
+    start = min((lines.start for lines in content.ignored if lines.stop == END), default=END)
+    parts: tuple[list[Link], list[Link]] = ([], [])
+    for link in all_links(content):
+        parts[link.line >= start or link.line in covered or link.definition in covered].append(link)
+    return with_links(content, parts[0]), from_links(parts[1])
 
 
 def _refuse_long_links(document: Document, content: Content, scanned: Scanned) -> None:
@@ -146,5 +196,5 @@ def _list(document: Document, content: Content, targets: dict[Ref, Target], scan
         target, written = targets[link[:2]], link.written
         if len(written) > 60 and target.url and target.url.startswith("data:"):
             written = target.url
-        occurrence = Occurrence(source, link.line, link.column, web.without_password(written), link.definition)
+        occurrence = Occurrence(source, link.line, link.column, web.without_password(written), *link[5:])
         listed.setdefault(target, []).append(occurrence)

@@ -10,6 +10,7 @@ from unrot.fetch.files import absolute
 from unrot.model import FOUND, Document, Kind, Outcome, Target, Verdict
 from unrot.probe.fragments import names_an_element
 from unrot.reasons import Reason
+from unrot.sites.published import Published
 from unrot.sites.site import MISSING, Site, Spot
 from unrot.sites.static import Static
 from unrot.sites.tree import Tree
@@ -18,9 +19,9 @@ from unrot.urls.screen import EXCLUDED, Screen
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:").match
 _EDGES = "".join(map(chr, range(0x21)))
-_UNUSUAL = re.compile(r"[\x00-\x20{<$\\\ufffd]").search
+_UNUSUAL = re.compile(r"[\x00-\x20{<$\\\ufffd]|%[sdv(]").search
 _TEMPLATE = re.compile(r"\{\{|\{%|\$\{|<%|<\?").search
-_BLANK_TO_FILL = re.compile(r"[{<][\w .:-]*[}>]|\$[A-Z(]").search
+_BLANK_TO_FILL = re.compile(r"[{<][\w .:-]*[}>]|\{$|\$[A-Z(]|%[sdv](?![0-9a-fA-F])|%\(").search
 _SETTLED_BY_KIND = {
     Kind.UNDEFINED: Verdict.broken(Reason.UNDEFINED_REFERENCE),
     Kind.DOUBTFUL: Verdict.unsure(Reason.UNDEFINED_REFERENCE, "or these brackets are prose"),
@@ -34,23 +35,25 @@ class Targets:
 
     def __init__(self, settings: Settings, screen: Screen, tree: Tree) -> None:
         self._screen, self._fragments = screen, settings.fragments
-        self._disk = Static(tree, "/")
+        self._disk = Static(tree, ["/"])
         self._root = absolute(settings.root_dir) if settings.root_dir else None
         self._base_url = _base_url(settings.base_url) if settings.base_url else None
         self._scope: object = None
         self._known: dict[Ref, Target] = {}
         self._spots: dict[tuple[str, Kind], tuple[str, Spot]] = {}
 
-    def of(self, document: Document, site: Site | None, content: Content) -> dict[Ref, Target]:
+    def of(
+        self, document: Document, site: Site | None, published: Published | None, content: Content
+    ) -> dict[Ref, Target]:
         """`site` is None for a fetched page."""
-        self._document, self._site = document, site
+        self._document, self._site, self._published = document, site, published
         self._base, self._local_base = self._bases(document, content.base)
-        scope = (site, site and site.scope(document.path), self._base, self._local_base, document.trusted)
+        scope = (site, published, site and site.scope(document.path), self._base, self._local_base, document.trusted)
         if scope != self._scope:
             self._scope, self._known, self._spots = scope, {}, {}
         self._own = (paths.file_url(document.path), site.at_file(document.path)) if site else None
-        if self._own and document.format in ("html", "markdown"):
-            self._own = (self._own[0], Spot(document.path, FOUND, document.path))
+        if self._own and site and document.format not in ("text", "css"):
+            self._own = (self._own[0], Spot(document.path, FOUND, site.page_of(document.path)))
         known, targets = self._known, {}
         for ref in content.refs:
             if (target := known.get(ref)) is None:
@@ -84,6 +87,8 @@ class Targets:
                 return self._target(destination, kind)
             if target := self._unusual(destination, kind):
                 return target
+        if kind >= Kind.DOCUMENT and kind is not Kind.UNROOTED:  # a name within the project, never a URL
+            return self._relative(destination, kind) if self._site else Target(None, _PLACEHOLDER)
         if _SCHEME(destination):
             return self._absolute(web.parse(destination, self._document.url or None), kind)
         if self._base and (self._local_base or not self._site or not destination.startswith("#")):
@@ -136,11 +141,13 @@ class Targets:
                 paths.join("/", paths.path_of(url)) if url[9:10] != ":" else paths.path_of(url), False, kind
             )
             return self._at(shown, spot, fragment)
+        if self._published and url.startswith(self._published.prefixes) and (own := self._published.find(address)):
+            return self._at(shown, own, "" if re.fullmatch(r"L\d.*|[\w.-]+-ov-file", fragment) else fragment)
         if verdict := screen.judge(url):
             return Target(shown, verdict)
         if fragment and not (self._fragments and names_an_element(fragment)):
             fragment = ""
-        return Target(shown, None, "", address, fragment, trusted)
+        return Target(shown, None, None, address, fragment, trusted)
 
     def _relative(self, destination: str, kind: Kind) -> Target:
         assert self._site
@@ -153,12 +160,18 @@ class Targets:
                 if path
                 else self._local_base
             )
-        if not path:
+        page = self._document.path
+        if kind is not Kind.HTML and (
+            label := self._site.find_label(page, web.unescape(path), web.unescape(fragment), kind)
+        ):
+            name = fragment or path
+            url, spot, hash_sign, fragment = paths.file_url(label.path), label, "#", name
+        elif not path:
             url, spot = self._own
         elif (path, kind) in self._spots:
             url, spot = self._spots[path, kind]
         else:
-            spot = self._site.find(self._document.path, web.unescape(path), kind)
+            spot = self._find(self._site, web.unescape(path), kind)
             url = paths.file_url(spot.path)
             url += "/" * (
                 path.endswith("/") and not url.endswith("/") and spot.path.endswith(paths.name_of(path.rstrip("/.")))
@@ -174,6 +187,12 @@ class Targets:
         else:
             target = self._at(url, spot, "" if "plain=1" in query else fragment)
         return self._screened(url, url, kind, target) if self._screen.has_rules else target
+
+    def _find(self, site: Site, link: str, kind: Kind) -> Spot:
+        page = self._document.path
+        if kind is Kind.WIKI:
+            return site.find_note(page, link) or Spot(paths.join(paths.parent(page), link), MISSING)
+        return site.find(page, link, kind)
 
     def _at(self, url: str, spot: Spot, fragment: str) -> Target:
         if (

@@ -4,16 +4,28 @@ Finding where a link stands costs more than finding the link, and most links are
 gives the distinct destinations at once, and their places only when asked.
 """
 
+import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from unrot.model import Kind, Link
 
 LONGEST_LINK = 64 * 1024
 Ref: TypeAlias = tuple[str, Kind]  # a destination, and how it is written
 Mark: TypeAlias = tuple[int, str, Kind, str]  # an offset, a destination, its kind, and its text as written
+Heading: TypeAlias = tuple[int, str]  # its level (0 if written as HTML in another format), and the text that is shown
+
+
+class Syntax(NamedTuple):
+    """What the user has asked to count as a link."""
+
+    wikilinks: bool = False
+    verbatim: bool = False  # URLs in code
+
+
+PLAIN = Syntax()
 
 
 @dataclass(slots=True)
@@ -21,11 +33,13 @@ class Content:
     refs: Collection[Ref]
     locate: Callable[[Container[Ref]], Iterable[Link]]
     ids: set[str] = field(default_factory=set)
-    headings: list[str] = field(default_factory=list)  # as a reader sees them
+    headings: list[Heading] = field(default_factory=list)
     footnotes: list[str] = field(default_factory=list)
     base: str | None = None
     scripts: list[str] = field(default_factory=list)  # the text of each; empty for one that is loaded
     shell: bool = False  # nothing to read until a script has run
+    partial: bool = False  # an include or a macro may bring more anchors
+    ignored: list[range] = field(default_factory=list)  # lines under an ignore comment
 
 
 class Cursor:
@@ -75,3 +89,22 @@ def from_marks(text: str, marks: Iterable[Mark]) -> Content:
 def from_links(links: list[Link]) -> Content:
     refs = {(link.destination, link.kind) for link in links}
     return Content(refs, lambda wanted: (link for link in links if (link.destination, link.kind) in wanted))
+
+
+def all_links(content: Content) -> Iterable[Link]:
+    return content.locate(content.refs)
+
+
+def with_links(content: Content, links: Iterable[Link | None]) -> Content:
+    """The same anchors, with other links."""
+    listed = from_links([link for link in links if link])
+    return replace(content, refs=listed.refs, locate=listed.locate)
+
+
+def blank(text: str) -> str:
+    """Spaces in place of the text, so that nothing after it moves."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def blank_out(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: blank(match[0]), text)

@@ -2,28 +2,56 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 
 from unrot.errors import UsageError, did_you_mean
-from unrot.extract.content import Content, decode
+from unrot.extract.content import PLAIN, Content, Syntax, decode
 from unrot.model import Anchors
 from unrot.reasons import Reason
 
 LARGEST_DOCUMENT = 256 * 2**20
 _IN_FOLDERS = {
-    "markdown": "md markdown mdown mdwn mkd mkdn mkdown",
+    "markdown": "md markdown mdown mdwn mkd mkdn mkdown qmd",
+    "mdx": "mdx",
+    "rst": "rst",
+    "asciidoc": "adoc asciidoc",
+    "notebook": "ipynb",
     "html": "html htm xhtml",
     "css": "css",
     "text": "txt",
 }
-_WHEN_NAMED = {"html": "svg shtml php asp aspx jsp cgi"}
+_WHEN_NAMED = {
+    "html": "svg shtml php asp aspx jsp cgi",
+    "markdown": "rmd",
+    "json": "json jsonl jsonc webmanifest",
+    "xml": "xml rss atom",
+    "pdf": "pdf",
+    "office": "docx xlsx pptx docm xlsm pptm odt ods odp",
+}
 _BY_SUFFIX = {suffix: name for table in (_IN_FOLDERS, _WHEN_NAMED) for name in table for suffix in table[name].split()}
 _BY_MEDIA_TYPE = {
     "text/html": "html",
     "application/xhtml+xml": "html",
     "text/markdown": "markdown",
     "text/css": "css",
+    "application/json": "json",
+    "application/pdf": "pdf",
+    "application/xml": "xml",
+    "text/xml": "xml",
 }
-WITH_ANCHORS = {suffix for name in ("markdown", "html") for suffix in _IN_FOLDERS[name].split()}
+_READERS = {  # each takes bytes and a charset
+    "html": ("html", "read_html"),
+    "css": ("css", "read_css"),
+    "text": ("text", "read_whole_text"),
+    "xml": ("text", "read_xml"),
+    "json": ("json", "read_json"),
+    "notebook": ("json", "read_notebook"),
+    "rst": ("rst", "read_rst"),
+    "asciidoc": ("asciidoc", "read_asciidoc"),
+    "pdf": ("pdf", "read_pdf"),
+    "office": ("office", "read_office"),
+}
+WITH_ANCHORS = {suffix for name in _IN_FOLDERS.keys() - {"css", "text"} for suffix in _IN_FOLDERS[name].split()}
 _QUOTED_NAME = re.compile(r"""["'#]([\w:.-]{2,80})(?=\\?["'])""")
 
 
@@ -46,6 +74,17 @@ class Formats:
     def of_stdin(self, data: bytes) -> str:
         return self.default or ("html" if looks_like_html(data) else "markdown")
 
+    def of_converted(self, suffix: str, data: bytes) -> str:
+        """What a preprocessor printed: HTML, or the file's own format if that is text."""
+        own = self.of_suffix(suffix)
+        return (
+            "html"
+            if looks_like_html(data)
+            else own
+            if own not in ("pdf", "office", "notebook")
+            else self.default or "text"
+        )
+
     def of_page(self, media_type: str, suffix: str, data: bytes) -> str:
         if media_type in _BY_MEDIA_TYPE:
             return _BY_MEDIA_TYPE[media_type]
@@ -63,25 +102,21 @@ def looks_like_html(data: bytes) -> bool:
     return bool(re.match(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)", decode(data[:1024]), re.I))
 
 
-def read(format: str, data: bytes, charset: str | None = None) -> Content:
-    if format == "html":
-        from unrot.extract.html import read_html
-
-        return read_html(data, charset)
+def read(format: str, data: bytes, charset: str | None = None, syntax: Syntax = PLAIN) -> Content:
     if format == "markdown":
         from unrot.extract.markdown import read_markdown
 
-        return read_markdown(decode(data, charset))
-    if format == "css":
-        from unrot.extract.css import read_css
+        return read_markdown(decode(data, charset), syntax)
+    if format == "mdx":
+        from unrot.extract.draft import Draft
 
-        return read_css(data, charset)
-    from unrot.extract.text import read_text
-
-    return read_text([data], charset)
+        return Draft(decode(data, charset), syntax, mdx=True).read()
+    module, function = _READERS[format]
+    content: Content = getattr(import_module(f"unrot.extract.{module}"), function)(data, charset)
+    return content
 
 
 def html_anchors(content: Content) -> Anchors:
     hinted = frozenset(name for script in content.scripts for name in _QUOTED_NAME.findall(script))
-    doubt = Reason.NEEDS_JAVASCRIPT if content.shell else None
+    doubt = Reason.NEEDS_JAVASCRIPT if content.shell else Reason.GENERATED if content.partial else None
     return Anchors(frozenset(content.ids), scripted=bool(content.scripts), hinted=hinted, doubt=doubt)

@@ -15,8 +15,9 @@ from pyromark import Options
 
 from unrot.errors import InputError
 from unrot.extract.bare import find_bare
-from unrot.extract.content import LONGEST_LINK, Content, Cursor, Ref
+from unrot.extract.content import LONGEST_LINK, PLAIN, Content, Cursor, Heading, Ref, Syntax
 from unrot.extract.references import undefined_footnotes, undefined_reference
+from unrot.extract.slugs import github_slug
 from unrot.model import Kind, Link
 
 _GITHUB = (
@@ -44,28 +45,31 @@ _LEAST_REFERENCE_BUDGET = 100_000
 _Use = tuple[int, int, str, Kind, str | None, str | None]
 
 
-def read_markdown(text: str) -> Content:
+def read_markdown(text: str, syntax: Syntax = PLAIN) -> Content:
     if len(text) > MOST_MARKS and sum(map(text.count, "[]*_<`&\\|~$\n")) > MOST_MARKS:
         raise InputError(f"past the limit of {MOST_MARKS:,} lines and markup characters for a Markdown document")
     if front := FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    reader = _Reader(text)
+    reader = _Reader(text, syntax)
     if reader.false_math or reader.out_of_budget:
         source = bytearray(reader.source)
         for offset in reader.false_math:
             source[offset] = ord("%")
-        reader = _Reader(source.decode() + "\n\n" + " " * (2**25 if reader.out_of_budget else 0))
+        reader = _Reader(source.decode() + "\n\n" + " " * (2**25 if reader.out_of_budget else 0), syntax)
+    if syntax.wikilinks:
+        reader.ids.update(re.findall(r"(?m)(?:^| )(\^[\w-]+) *$", text))
     refs = {(use[2], use[3]) for use in reader.uses}
     return Content(refs, reader.locate, reader.ids, reader.headings, reader.footnotes)
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, syntax: Syntax) -> None:
+        self._text, self._in_code_too = text, syntax.verbatim
+        self._options = _GITHUB | Options.ENABLE_WIKILINKS if syntax.wikilinks else _GITHUB
         self.source = text.encode()
         self.uses: list[_Use] = []
         self.ids: set[str] = set()
-        self.headings: list[str] = []
+        self.headings: list[Heading] = []
         self.footnotes: list[str] = []
         self.false_math: list[int] = []  # dollar signs that open math for the parser but not for GitHub
         self._reference_bytes = 0
@@ -85,10 +89,10 @@ class _Reader:
     def _walk(self) -> None:
         heading: list[str] | None = None
         block: list[tuple[int, str]] = []
-        links = images = 0
+        links = images = level = 0
         in_code = False
         events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
-            self._text, options=_GITHUB, merge_text=True, broken_link_callback=self._unresolved.append
+            self._text, options=self._options, merge_text=True, broken_link_callback=self._unresolved.append
         )
         for event, span in events:
             if event.__class__ is str:
@@ -96,13 +100,13 @@ class _Reader:
             (name,) = event
             value = event[name]
             if name == "Text":
-                if in_code or images:
+                if images or (in_code and not self._in_code_too):
                     continue
                 if heading is not None:
                     heading.append(value)
                 if not links and ("://" in value or "@" in value or "www." in value):
                     self._add_bare(span["start"], span["end"])
-                if "[^" in value:
+                if "[^" in value and not in_code:
                     self._footnote_texts.append((span["start"], span["end"]))
             elif name == "End":
                 if value == "Link":
@@ -115,7 +119,7 @@ class _Reader:
                 elif (in_code or heading is not None or self._verbatim) and value not in _INLINE:
                     in_code, self._verbatim = False, 0
                     if heading is not None:
-                        self.headings.append("".join(heading))
+                        self.headings.append((level, "".join(heading)))
                         heading = None
             elif name == "Start":
                 if value.__class__ is str:
@@ -130,7 +134,7 @@ class _Reader:
                         self._add_link(value["Image"], Kind.IMAGE, span["start"], span["end"])
                     images += 1
                 elif "Heading" in value:
-                    heading = []
+                    heading, level = [], int(value["Heading"]["level"][1])
                 elif "CodeBlock" in value:
                     in_code = True
                 elif "FootnoteDefinition" in value:
@@ -142,7 +146,9 @@ class _Reader:
             elif name in ("Code", "InlineMath"):
                 if heading is not None and not images:
                     heading.append(value)
-                if name == "InlineMath" and ("](" in value or "][" in value or "://" in value):
+                if name == "Code" and self._in_code_too and not links:
+                    self._add_bare(span["start"], span["end"] - 1)
+                elif name == "InlineMath" and ("](" in value or "][" in value or "://" in value):
                     self._doubt_math(span["start"], span["end"])
 
     def _doubt_math(self, start: int, end: int) -> None:
@@ -157,7 +163,9 @@ class _Reader:
         if style in _REFERENCE_TYPES:
             label = link["id"]
             self._reference_bytes += len(destination.encode()) + len(link["title"].encode())
-        if start >= self._taken_until:
+        if start >= self._taken_until and style.__class__ is dict:
+            self.uses.append((start, end, _wiki_destination(destination), Kind.WIKI, destination, None))
+        elif start >= self._taken_until:
             # GitHub escapes a backslash, where a browser would take it for a slash.
             to = f"mailto:{destination}" if style == "Email" else destination.replace("\\", "%5C")
             self.uses.append((start, end, sys.intern(to), kind, destination if style == "Email" else None, label))
@@ -165,7 +173,7 @@ class _Reader:
     def _add_bare(self, start: int, end: int) -> None:
         """Reads the source, since a URL runs on through what the parser takes for emphasis."""
         start = max(start, self._taken_until)
-        if start >= end or self._verbatim:
+        if start >= end or (self._verbatim and not self._in_code_too):
             return
         reach = end
         if b"://" in (last_word := self.source[start:end].rpartition(b" ")[2]) or b"www." in last_word:
@@ -198,7 +206,7 @@ class _Reader:
 
             snippet = read_snippet(html)
             self.ids |= snippet.ids
-            self.headings += snippet.headings
+            self.headings += ((0, text) for text in snippet.headings)
             index = passed = line_end = 0
             offset = lines[0][0]
             for at, destination, kind, written in sorted(snippet.marks, key=itemgetter(0)):
@@ -250,6 +258,14 @@ class _Reader:
             elif written is None:
                 written = _as_written(self.source[start : end - 1], b"](", destination)
             yield Link(destination, kind, written, *cursor.at(start), line)
+
+
+def _wiki_destination(target: str) -> str:
+    """`Note#Some heading` as a URL. In a table, the bar before a label is escaped."""
+    name, _, inner = target.removesuffix("\\").strip().partition("#")
+    last = inner.rpartition("#")[2].strip()
+    fragment = last if last.startswith("^") else github_slug(last)
+    return re.sub("[%?:]", lambda sign: f"%{ord(sign[0]):02X}", name.strip()) + (f"#{fragment}" if fragment else "")
 
 
 def _folded(label: str) -> str:

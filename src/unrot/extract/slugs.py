@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from unrot.extract.content import Content
 from unrot.model import Anchors
+from unrot.reasons import Reason
 
 _NOT_PLAIN = re.compile(r"[^a-z0-9_ -]")
 EXPLICIT_ID = re.compile(r"\s*\{(?::|/\*)?[^{}#]{0,100}#([^\s{}*]+)[^{}]{0,200}\}\s*$")
@@ -34,8 +35,18 @@ def numbered(slugs: Iterable[str], separator: str = "-") -> Iterator[str]:
 
 
 def github_anchors(content: Content) -> Anchors:
-    names = {"readme", *numbered(map(github_slug, content.headings)), *map(str.lower, content.ids)}
+    names = {"readme", *numbered(github_slug(text) for _, text in content.headings), *map(str.lower, content.ids)}
     # GitHub ignores `{#id}`, but a file that has one is written for a renderer that does not.
-    names.update(own[1].lower() for text in content.headings if "{" in text and (own := EXPLICIT_ID.search(text)))
+    names.update(own[1].lower() for _, text in content.headings if "{" in text and (own := EXPLICIT_ID.search(text)))
     names.update(f"{prefix}-{label.lower()}" for label in content.footnotes for prefix in ("fn", "fnref"))
-    return Anchors(frozenset(names), any_case=True)
+    return Anchors(frozenset(names), any_case=True, doubt=Reason.GENERATED if content.partial else None)
+
+
+def docutils_id(name: str) -> str:
+    """ASCII letters and digits, joined by single hyphens, starting with a letter."""
+    spelt = name.lower().translate(_DOCUTILS_LETTERS)
+    plain = unicodedata.normalize("NFKD", spelt).encode("ascii", "ignore").decode()
+    return re.sub("^[-0-9]+|-+$", "", re.sub("[^a-z0-9]+", "-", plain))
+
+
+_DOCUTILS_LETTERS = str.maketrans({"ß": "sz", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ı": "i", "ł": "l", "ħ": "h"})

@@ -1,31 +1,72 @@
 """Plain text, read as a stream so that its size does not matter."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import webencodings
 
 from unrot.extract.bare import find_bare
-from unrot.extract.content import LONGEST_LINK, Content, Cursor, from_links, unix_newlines
+from unrot.extract.content import (
+    LONGEST_LINK,
+    Content,
+    Cursor,
+    blank_out,
+    decode,
+    from_links,
+    from_marks,
+    unix_newlines,
+)
+from unrot.extract.ignores import Comment, find_comments, ignored_lines
 from unrot.model import Link
+
+_XML_NAMES = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<!DOCTYPE[^>]*|(?:xmlns(?::[\w.-]+)?|chemaLocation)\s*=\s*["'][^"']*"""
+    r'|<guid [^>]*"false">[^<]*'
+    r"|<id>[^<]*|&(?:quot|lt|gt);",
+    re.DOTALL,
+)
+_ENTITY = re.compile(r"&#?\w+;")
 
 
 def read_text(chunks: Iterable[bytes], charset: str | None = None) -> Content:
     links: list[Link] = []
+    comments: list[Comment] = []
     line = column = 1
     for piece in _pieces(webencodings.iter_decode(chunks, webencodings.lookup(charset or "") or "utf-8")[0]):
         cursor = Cursor(piece, line, column)
         if "://" in piece or "@" in piece:
             links += (Link(to, kind, written, *cursor.at(offset)) for offset, to, kind, written in find_bare(piece))
+        comments += find_comments(piece, line)
         line, column = cursor.at(len(piece))
-    return from_links(links)
+    content = from_links(links)
+    content.ignored = ignored_lines(comments)
+    return content
+
+
+def read_whole_text(data: bytes, charset: str | None = None) -> Content:
+    return read_text([data], charset)
+
+
+def read_xml(data: bytes, charset: str | None = None) -> Content:
+    """Sitemaps and feeds. Namespaces and schema locations are names, not links."""
+    from html import unescape
+
+    text = blank_out(_XML_NAMES, decode(data, charset))
+    marks = (
+        (at, _ENTITY.sub(lambda entity: unescape(entity[0]), to), kind, written)
+        for at, to, kind, written in find_bare(text)
+    )
+    return from_marks(text, marks)
 
 
 def _pieces(chunks: Iterable[str]) -> Iterator[str]:
-    """Cuts the text again, so that no cut falls inside a link or a CRLF."""
+    """Cuts the text again, at a line's end if one is near, and never inside a link or a CRLF."""
     rest = ""
     for chunk in chunks:
         text = rest + chunk
-        cut = max(text.rfind(stop) for stop in '\n \t"\0') + 1
+        cut = text.rfind("\n") + 1
+        if len(text) - cut > 2 * LONGEST_LINK:
+            cut = max(text.rfind(stop) for stop in '\n \t"\0') + 1
         if len(text) - cut > 2 * LONGEST_LINK:
             # No stop in sight. Keep the last URL whole; one that starts before this window is past the limit.
             scheme = text.rfind("://", len(text) - LONGEST_LINK - 8)

@@ -6,13 +6,10 @@ import time
 from collections.abc import Collection
 
 from unrot.config.settings import Settings
-from unrot.config.values import split_header, split_login
+from unrot.config.values import HARMLESS_HEADERS, split_header, split_login
 from unrot.errors import UsageError
 from unrot.probe.policy import host_settings
 from unrot.urls import web
-
-_HARMLESS = {"accept", "accept-language", "accept-encoding", "accept-charset", "user-agent", "cache-control", "pragma"}
-_HARMLESS |= {"dnt", "from", "upgrade-insecure-requests"}
 
 
 def basic(login: str) -> str:
@@ -30,7 +27,7 @@ class Credentials:
         for flag, written, name, value in entries:
             if written:
                 self._add(_origin(flag, written), name, value)
-            elif name in _HARMLESS:
+            elif name in HARMLESS_HEADERS:
                 self.everywhere[name] = value
             elif not input_origins and not settings.offline:
                 form = f"{name.title()}: VALUE" if flag == "header" else "USER:PASSWORD"

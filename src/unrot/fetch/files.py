@@ -82,9 +82,19 @@ class DiskTree:
         name = wanted if wanted in self.entries(folder) else self._folded[folder].get(_fold(wanted))
         return paths.join(folder, name) if name else None
 
+    def read(self, path: str) -> bytes:
+        with _opened(path) as file:
+            refuse_if_too_large(os.fstat(file.fileno()).st_size)
+            return file.read() or b""
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        with _opened(path) as file:
+            while chunk := file.read(2**20):
+                yield chunk
+
     def text(self, path: str) -> str:
         try:
-            return decode(read_document(path)) if self.is_file(path) else ""
+            return decode(self.read(path)) if self.is_file(path) else ""
         except InputError:
             return ""
 
@@ -129,18 +139,6 @@ _NONBLOCK = getattr(os, "O_NONBLOCK", 0)
 def refuse_if_too_large(size: int) -> None:
     if size > LARGEST_DOCUMENT:
         raise InputError(f"past the limit of {LARGEST_DOCUMENT >> 20} MB for a document")
-
-
-def read_document(path: str) -> bytes:
-    with _opened(path) as file:
-        refuse_if_too_large(os.fstat(file.fileno()).st_size)
-        return file.read() or b""
-
-
-def read_chunks(path: str) -> Iterator[bytes]:
-    with _opened(path) as file:
-        while chunk := file.read(2**20):
-            yield chunk
 
 
 def write_atomically(path: str, pieces: Iterable[str], *, own: bool = False) -> None:

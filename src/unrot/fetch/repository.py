@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from unrot.fetch.files import absolute
+from unrot.sites.published import Repository
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
@@ -12,16 +12,6 @@ _REMOTE = re.compile(
     r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*\S*?[/@]github\.com(?::\d+)?[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?\s*$',
     re.M | re.I,
 )
-
-
-class Repository(NamedTuple):
-    root: str
-    name: str  # owner/name, in lower case
-    branches: tuple[str, ...]  # what the default branch may be called
-
-    @property
-    def owner(self) -> str:
-        return self.name.partition("/")[0]
 
 
 def find_repository(tree: Tree, folder: str) -> Repository | None:

@@ -1,18 +1,19 @@
 """Chooses a format's module, and imports only that one."""
 
 from collections.abc import Iterator
+from importlib import import_module
 
+from unrot.errors import UsageError
 from unrot.model import Report
 from unrot.output import terminal
 from unrot.output.terminal import Style
 
 
 def render(format: str, report: Report, style: Style) -> Iterator[str]:
-    if format == "json":
-        from unrot.output import json
-
-        return json.render(report)
-    return terminal.render(report, style)
+    if format == "text":
+        return terminal.render(report, style)
+    pieces: Iterator[str] = import_module(f"unrot.output.{format}").render(report)
+    return pieces
 
 
 def render_links(format: str, report: Report, style: Style) -> Iterator[str]:
@@ -21,6 +22,8 @@ def render_links(format: str, report: Report, style: Style) -> Iterator[str]:
         from unrot.output import json
 
         yield from json.render(report, verdicts=False)
+    elif format != "text":
+        raise UsageError(f"`unrot links` has no {format} format", "Use text or json.")
     elif style.every_place:
         for finding in report.findings:
             yield from (

@@ -19,6 +19,8 @@ def render(report: Report, *, verdicts: bool = True) -> Iterator[str]:
     if verdicts:
         order = (Outcome.OK, Outcome.BROKEN, Outcome.UNSURE, Outcome.SKIPPED)
         head["summary"] = {"total": report.counts.total()} | {one.value: report.counts[one] for one in order}
+    if report.generators:
+        head["generators"] = report.generators
     yield f'{dumps(head)[:-1]},\n "links": ['
     for number, finding in enumerate(report.findings):
         yield f"{',' if number else ''}\n  {dumps(_link(finding, verdicts))}"

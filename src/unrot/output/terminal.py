@@ -76,6 +76,7 @@ def summary(report: Report, style: Style) -> str:
     times = style.paint("dim", f"in {sum(seconds for _, seconds in report.seconds):.2f} s ({stages})")
     start = "" if report.complete else style.paint(Outcome.BROKEN, "Incomplete. ")
     scope = f"{counted(counts.total(), 'link')} in {counted(report.documents, 'document')}"
+    scope += f" ({safe(', '.join(report.generators))})" if report.generators else ""
     return f"{start}{scope}: {', '.join(parts)} {times}"
 
 
@@ -122,6 +123,7 @@ def _rows(uses: list[tuple[Occurrence, Verdict]], style: Style) -> Iterator[str]
     first, second = (max((len(row[n]) for row in cells if len(row[n]) <= _WIDEST_COLUMN), default=0) for n in (0, 1))
     for where, link, at, verdict in cells:
         defined = style.paint("dim", f", defined on line {at.definition}") if at.definition else ""
+        defined += style.paint("dim", f", in cell {at.cell}") if at.cell else ""
         why = style.paint(verdict.outcome, safe(cause(verdict)))
         yield f"  {where:<{first}}  {style.paint('link', link.ljust(second))}  {why}{defined}\n"
 

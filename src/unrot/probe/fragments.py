@@ -26,6 +26,8 @@ def judge_fragment(fragment: str, anchors: Anchors) -> Verdict | None:
     forms = [written, name, f"user-content-{name}", f"user-content-{name.lower()}"]
     if anchors.any_case:
         forms.append(name.lower().removeprefix("user-content-"))
+    if anchors.slug:
+        forms.append(anchors.slug(name))
     if anchors.scripted and (lines := re.fullmatch(r"(L?\d+)-L?\d+", name)):
         forms.append(lines[1])  # a range in a source listing
     if not names.isdisjoint(forms):

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from typing import TypeAlias
 
 from unrot.model import Finding, Occurrence, Outcome, Verdict, Watcher
 from unrot.reasons import Reason
 
+Split: TypeAlias = Callable[[Outcome, list[Occurrence]], tuple[list[Occurrence], list[Occurrence]]]
 _RANK = {outcome: rank for rank, outcome in enumerate(Outcome)}
 
 
@@ -56,6 +58,19 @@ class Ledger:
         for (name, _), (url, verdict, occurrences) in entries.items():
             self._enter(name, url, change(verdict), occurrences)
         self._judged = judged
+
+    def troubled_sources(self) -> set[str]:
+        return {at.source for _, verdict, places in self._entries.values() if verdict.needs_attention for at in places}
+
+    def excuse(self, split: Split, verdict: Verdict) -> None:
+        """Gives this verdict to those places of broken and unsure links that `split` returns second."""
+        for (name, outcome), (url, fault, places) in list(self._entries.items()):
+            if fault.needs_attention:
+                places[:], excused = split(outcome, places)
+                if not places:
+                    del self._entries[name, outcome]
+                if excused:
+                    self._enter(name, url, verdict, excused)
 
     def close(self) -> tuple[tuple[Finding, ...], Counter[Outcome]]:
         """The findings, worst first and then by place; and the number of URLs whose worst outcome each one is."""

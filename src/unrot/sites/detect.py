@@ -1,33 +1,115 @@
 """Which site a file belongs to."""
 
+from typing import TYPE_CHECKING
+
+from unrot.sites import generators
 from unrot.sites.github import GitHub
-from unrot.sites.site import Site
+from unrot.sites.site import Serving, Site
 from unrot.sites.static import Static
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
+if TYPE_CHECKING:
+    from unrot.sites.generator import Generator
+
+_MOST_SIBLINGS = 200  # a folder with more subfolders than this is content, not a project's top
+
 
 class Sites:
-    def __init__(self, tree: Tree, root: str | None) -> None:
-        self._tree, self._root = tree, root
-        self._known: dict[tuple[str, bool, str], Site] = {}
+    def __init__(self, tree: Tree, root: str | None, generator: str | None, serving: Serving) -> None:
+        """`root` and `generator` are the user's own word on what would otherwise be detected."""
+        self._tree, self._root, self._generator, self._serving = tree, root, generator, serving
+        self._loaded: dict[tuple[str, str], list[Generator]] = {}
+        self._nearby: dict[tuple[str, str], list[Generator]] = {}
+        self._plain: dict[tuple[str, bool, str], Site] = {}
+        self._kinds: dict[str, list[str]] = {}
+        self._github: dict[str, GitHub] = {}
 
     def of(self, path: str, format: str, home: str) -> Site:
         """`home` is the input folder that the file was found in."""
-        key = (paths.parent(path), format in ("html", "css"), home)
-        if key not in self._known:
-            self._known[key] = self._detect(*key)
-        return self._known[key]
+        folder, served = paths.parent(path), format in ("html", "css")
+        nearby = self.nearby(folder, home)
+        if path.endswith(".qmd") and self._generator is None and not any(one.within_contents(path) for one in nearby):
+            nearby = self._load("quarto", folder, forced=True)
+        if nearby and format != "text" and (site := self._of_generator(path, served, nearby, home)):
+            return site
+        if (folder, served, home) not in self._plain:
+            self._plain[folder, served, home] = self._static(folder, home) if served else self.github(folder, home)
+        return self._plain[folder, served, home]
 
-    def _detect(self, folder: str, served: bool, home: str) -> Site:
+    def _of_generator(self, path: str, served: bool, nearby: list["Generator"], home: str) -> Site | None:
+        from unrot.sites.aside import Aside, Template
+
+        github = self.github(paths.parent(path), home)
+        if any(one.is_template(path) for one in nearby):
+            return Template(self._tree, github.root)
+        if owner := next((one for one in nearby if one.owns(path)), None):
+            return owner
+        for one in () if served else nearby:
+            if one.includers_of(path) or one.within_contents(path):
+                return Aside(one, github)
+        return None
+
+    def github(self, folder: str, home: str) -> GitHub:
+        root = self._root or self._tree.repository_root(folder) or home
+        if root not in self._github:
+            self._github[root] = GitHub(self._tree, root, self._serving)
+        return self._github[root]
+
+    def _static(self, folder: str, home: str) -> Static:
         tree = self._tree
         if self._root:
-            return (Static if served else GitHub)(tree, self._root)
-        top = tree.repository_root(folder) or home
-        if not served:
-            return GitHub(tree, top)
+            return Static(tree, [self._root], self._serving)
         # A folder of built HTML is its own site: the input folder, or the outermost one with a home page.
+        top = tree.repository_root(folder) or home
         above = [one for one in paths.ancestors(folder) if paths.inside(one, top) is not None]
         fronts = [one for one in above if tree.is_file(paths.join(one, "index.html"))]
         roots = [*([home] if home in fronts else []), *fronts[-1:]] or [home, top]
-        return Static(tree, *dict.fromkeys(roots))
+        # Beside a package.json, it is a bundler's source, and `public` is copied to the root.
+        roots += (
+            f"{one}/{name}"
+            for one in above
+            if "package.json" in tree.entries(one)
+            for name in (".", "public", "static")
+            if one in fronts or name != "."
+        )
+        return Static(tree, list(dict.fromkeys(paths.join(root, ".") for root in roots)), self._serving)
+
+    def nearby(self, folder: str, home: str) -> list["Generator"]:
+        """The generators whose settings lie above the folder, nearest first, and then those in sibling folders."""
+        if (folder, home) not in self._nearby:
+            top = self._tree.repository_root(folder)
+            above = [one for one in paths.ancestors(folder) if top is None or paths.inside(one, top) is not None]
+            searched = [one for one in above if top or paths.inside(one, paths.parent(home))]
+            beside = [child for one in searched for child in self._subfolders(one) if child not in above]
+            found = [
+                site for one in (*above, *beside) for kind in self._kinds_in(one) for site in self._load(kind, one)
+            ]
+            # A guess at an unknown generator must not take pages from a known one.
+            found.sort(key=lambda site: site.IS_A_GUESS)
+            if self._generator not in (None, "github") and not any(
+                site.within_contents(folder) is not None for site in found
+            ):
+                found = self._load(self._generator or "", home, forced=True)
+            self._nearby[folder, home] = found
+        return self._nearby[folder, home]
+
+    def _subfolders(self, folder: str) -> list[str]:
+        names = [
+            name
+            for name, is_folder in self._tree.entries(folder).items()
+            if is_folder and name[0] != "." and name != "node_modules"
+        ]
+        return [paths.join(folder, name) for name in sorted(names)] if len(names) <= _MOST_SIBLINGS else []
+
+    def _kinds_in(self, folder: str) -> list[str]:
+        if folder not in self._kinds:
+            self._kinds[folder] = [
+                kind for kind in generators.kinds_in(self._tree.entries(folder)) if self._generator in (None, kind)
+            ]
+        return self._kinds[folder]
+
+    def _load(self, kind: str, folder: str, forced: bool = False) -> list["Generator"]:
+        if (kind, folder) not in self._loaded or (forced and not self._loaded[kind, folder]):
+            self._loaded[kind, folder] = list(generators.load(kind, self._tree, folder, forced))
+        return self._loaded[kind, folder]

@@ -2,9 +2,12 @@
 
 import re
 
+from unrot.extract.content import Content, Syntax, all_links, with_links
 from unrot.model import FOUND, Kind, Verdict
 from unrot.reasons import Reason
-from unrot.sites.site import Site, Spot
+from unrot.sites.site import USUAL, Serving, Site, Spot, unsettled
+from unrot.sites.static import Static
+from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 # A file is shown at /OWNER/REPO/blob/BRANCH/PATH, so two steps above the root are the repository's other pages.
@@ -17,14 +20,67 @@ _README = re.compile(r"readme(?:\.(?:md|markdown|mdown|mkdn|rst|adoc|asciidoc|tx
 _TEMPLATE = re.compile(
     r"/(?:issue|pull_request|discussion)_template|/(?:issue|merge_request)_templates/", re.IGNORECASE
 )
+_NEEDS_SPHINX = Verdict.skipped(Reason.PLACEHOLDER, "only Sphinx can resolve it")
 _HOSTED = Verdict.skipped(Reason.REPOSITORY_PAGE)
 
 
 class GitHub(Site):
-    def scope(self, page: str) -> str:
-        return page
+    on_github = True
+
+    def __init__(self, tree: Tree, root: str, serving: Serving = USUAL) -> None:
+        super().__init__(tree, root)
+        self._serving = serving
+        self._included: dict[str, set[str]] = {}
+
+    def read(self, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
+        content = super().read(page, format, data, syntax._replace(wikilinks=True) if self._vault_of(page) else syntax)
+        if format == "asciidoc" and not content.partial and self._is_included(page):
+            content.partial = True
+            links = (
+                link._replace(kind=Kind.UNROOTED) if link.kind is Kind.IMAGE else link for link in all_links(content)
+            )
+            return with_links(content, links)
+        return content
+
+    def _is_included(self, page: str) -> bool:
+        """Whether an AsciiDoc file above or beside this one includes it."""
+        for folder in paths.ancestors(paths.parent(page))[:3]:
+            if folder not in self._included:
+                texts = (
+                    self.tree.text(f"{folder}/{name}")
+                    for name in self.tree.entries(folder)
+                    if name.endswith((".adoc", ".asciidoc"))
+                )
+                self._included[folder] = {
+                    paths.name_of(name) for text in texts for name in re.findall(r"include::([^\[\n]+)", text)
+                }
+            if paths.name_of(page) in self._included[folder]:
+                return True
+        return False
+
+    def _vault_of(self, page: str) -> str | None:
+        return next(
+            (
+                one
+                for one in paths.ancestors(paths.parent(page))
+                if ".obsidian" in self.tree.entries(one) and paths.inside(one, self.root) is not None
+            ),
+            None,
+        )
+
+    def find_label(self, page: str, link: str, fragment: str, kind: Kind) -> Spot | None:
+        return Spot(page, _NEEDS_SPHINX) if kind in (Kind.DOCUMENT, Kind.LABEL) else None
 
     def find(self, page: str, link: str, kind: Kind) -> Spot:
+        spot = self._find_file(page, link, kind)
+        if spot.verdict is FOUND:
+            return spot
+        if kind is Kind.UNROOTED:
+            return unsettled(spot.path, "the including document may set its folder")
+        vault = self._vault_of(page)
+        return (vault and self.find_note(page, link, vault)) or spot
+
+    def _find_file(self, page: str, link: str, kind: Kind) -> Spot:
         folder = self.root if link.startswith("/") else paths.parent(page)
         spot = self._at(paths.join(folder, link), kind)
         if spot.verdict is FOUND:
@@ -39,14 +95,20 @@ class GitHub(Site):
     def _at(self, path: str, kind: Kind) -> Spot:
         if self.tree.is_file(path):
             return self.at_file(path, kind)
+        if fallback := self.first_file(f"{path}.{suffix}" for suffix in self._serving.fallback_suffixes):
+            return self.at_file(fallback, kind)
         if not self.tree.is_folder(path):
-            return self.missing(path)
+            # Asciidoctor's authors link to the page that will be made.
+            source = path.endswith(".html") and self.first_file([f"{path[:-5]}.adoc"])
+            return self.at_file(source) if source else self.missing(path)
+        if self._serving.index_files is not None:
+            return Static(self.tree, [self.root], self._serving).at(path, True, kind)
         names = self.tree.entries(path)
         shown = sorted(
             (name for name in names if _README.fullmatch(name)), key=lambda name: paths.suffix_of(name) != "md"
         )
         index = self.first_file(paths.join(path, name) for name in (*shown, "index.md", "index.html"))
-        return Spot(path, FOUND, self.at_file(index).page if index else "")
+        return Spot(path, FOUND, self.at_file(index).page if index else None)
 
     def _above_root(self, folder: str, link: str, spot: Spot, kind: Kind) -> Spot:
         if (within := paths.inside(folder, self.root)) is None:

@@ -1,7 +1,9 @@
 """The read-only view of the disk that sites are given."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Protocol
+
+from unrot.urls import paths
 
 
 class Tree(Protocol):
@@ -27,3 +29,17 @@ class Tree(Protocol):
 
     def is_ignored(self, path: str) -> bool:
         """By git, whether or not the path exists."""
+
+
+def files_under(tree: Tree, folder: str, linked: bool = False) -> Iterator[str]:
+    """In order, without hidden ones. A link to a folder is followed once, and never back up."""
+    for name, is_folder in sorted(tree.entries(folder).items()):
+        path = paths.join(folder, name)
+        if name.startswith(".") or name == "node_modules":
+            continue
+        if not is_folder:
+            yield path
+        elif (real := tree.real(path)) == path:
+            yield from files_under(tree, path, linked)
+        elif not linked and paths.inside(folder, real) is None:
+            yield from files_under(tree, path, linked=True)

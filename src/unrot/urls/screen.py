@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from unrot.config.settings import Settings
+from unrot.config.values import patterns
 from unrot.errors import UsageError
 from unrot.model import Verdict
 from unrot.reasons import Reason
@@ -32,7 +33,7 @@ class Screen:
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._remaps = [_remap_rule(rule) for rule in settings.remap]
         self._hosts: dict[str, Verdict | None] = {}
-        self.has_rules = bool(self._exclude or self._include or self._remaps)
+        self.has_rules = bool(self._exclude or self._include or self._remaps or settings.scheme)
 
     def remap(self, url: str) -> str:
         """The first rule that matches applies."""
@@ -47,6 +48,8 @@ class Screen:
 
     def excludes(self, *forms: str) -> bool:
         """For a link, in each of its forms: as written, and as remapped."""
+        if self._settings.scheme and forms[-1].partition(":")[0] not in self._settings.scheme:
+            return True
         if any(map(self._includes, forms)):
             return False
         return any(map(self.forbids, forms)) if self._exclude else bool(self._include)
@@ -75,11 +78,20 @@ class Screen:
         return any(pattern.search(url) for pattern in self._include)
 
     def _judge_host(self, url: web.Url) -> Verdict | None:
-        from unrot.urls.addresses import is_example
+        from unrot.urls.addresses import is_example, is_internal, is_localhost, literal
 
         name = url.hostname
         if url.origin in self._named_origins:
             return None
+        if self._settings.exclude_loopback or self._settings.exclude_private:
+            address = literal(name)
+            is_loopback = is_localhost(name) or (address and address.is_loopback)
+            if (
+                self._settings.exclude_loopback
+                if is_loopback
+                else self._settings.exclude_private and address and is_internal(name)
+            ):
+                return EXCLUDED
         if is_example(name):
             return Verdict.skipped(Reason.EXAMPLE_DOMAIN)
         if web.is_under(name, "onion", "i2p"):
@@ -118,7 +130,7 @@ def _deception(url: str) -> Verdict | None:
 def _remap_rule(rule: str) -> tuple[re.Pattern[str], str]:
     """Turns `$1`, `${1}`, `$name` and `$$` into Python's template syntax."""
     written, replacement = rule.strip().split(None, 1)
-    pattern = re.compile(written)
+    pattern = re.compile(patterns(written)[0])
     template = re.sub(
         r"\$(?:(\$)|(\d+|[A-Za-z_]\w*)|\{(\w+)\})",
         lambda match: match[1] or f"\\g<{match[2] or match[3]}>",

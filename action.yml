@@ -1,0 +1,49 @@
+name: unrot
+description: Check the links in your documentation, with no false alarms and no configuration.
+branding:
+  icon: link
+  color: green
+
+inputs:
+  args:
+    description: Inputs and options for `unrot check`. Quotes group words; nothing is expanded.
+    default: ""
+  since:
+    description: Fail only on what has been broken since this ref. The checkout needs fetch-depth 0.
+    default: ""
+  fail:
+    description: Whether broken links fail the step. A run that could not finish always does.
+    default: "true"
+  token:
+    description: For links to github.com. It is sent to GitHub's API alone.
+    default: ${{ github.token }}
+  working-directory:
+    description: Where to run.
+    default: .
+
+outputs:
+  exit-code:
+    description: 0 if nothing is broken, 1 if something is, 2 if the run itself failed.
+    value: ${{ steps.check.outputs.exit-code }}
+  report:
+    description: The path of the JSON report.
+    value: ${{ steps.check.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_FAIL: ${{ inputs.fail }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/deploy/action.py"'

@@ -1,0 +1,44 @@
+"""The GitHub Action's one step. Its inputs arrive in variables, and no shell ever reads them."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+
+def install(folder: Path) -> str:
+    """Returns the Python of a new environment that holds this checkout of unrot."""
+    project = Path(__file__).resolve().parents[1]
+    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    python = str(folder / ("Scripts" if os.name == "nt" else "bin") / "python")
+    pip = [python, "-I", "-m", "pip", "install", "--quiet", "--constraint", str(project / "constraints.txt")]
+    subprocess.run([*pip, f"{project}[documents]"], check=True)
+    return python
+
+
+def check(python: str, folder: Path) -> int:
+    try:
+        words = shlex.split(os.environ.get("INPUT_ARGS", ""))
+    except ValueError as error:
+        print(f"::error title=unrot::args: {error}")
+        return 2
+    report, summary = folder / "report.json", folder / "summary.md"
+    ours = [f"--output=json={report}", f"--output=markdown={summary}"]
+    if since := os.environ.get("INPUT_SINCE"):
+        ours.append(f"--since={since}")
+    # -I keeps the checked repository off the import path.
+    code = subprocess.run([python, "-I", "-m", "unrot", "check", *ours, *words]).returncode
+    if summary.exists():
+        with open(os.environ["GITHUB_STEP_SUMMARY"], "ab") as file:
+            file.write(summary.read_bytes())
+    with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as file:
+        file.write(f"exit-code={code}\nreport={report}\n")
+    return 0 if code == 1 and os.environ.get("INPUT_FAIL", "").lower() == "false" else code
+
+
+if __name__ == "__main__":
+    scratch = Path(tempfile.mkdtemp(prefix="unrot-", dir=os.environ.get("RUNNER_TEMP")))
+    sys.exit(check(install(scratch / "venv"), scratch))

@@ -1,0 +1,65 @@
+"""lychee's options in unrot's terms. Each is honoured, noted or refused; none is dropped in silence."""
+
+from typing import Any
+
+from unrot.errors import UsageError
+
+RENAMED = {"base": "base_url", "exclude_file": "exclude_path"}
+NEGATED = {"no_progress": "progress", "no_ignore": "ignore"}
+_FORMATS = {"compact": "text", "detailed": "text", "raw": "text", "md": "markdown"}
+# Accepted, with a note, since the run still does what the user wants.
+NOTED = {
+    "accept_timeouts": "a timeout is unsure, and fails a run only under --strict",
+    "archive": "unrot does not suggest archived copies",
+    "suggest": "unrot does not suggest archived copies",
+    "cache_exclude_status": "the cache never holds a failure",
+    "exclude_link_local": "link-local addresses are always skipped",
+    "glob_ignore_case": "write both cases in the glob, as in *.[mM][dD]",
+    "host_stats": "-v shows each URL as it is judged",
+    "min_tls": "unrot accepts the TLS versions that its client library does",
+    "mode": "colour follows the terminal, NO_COLOR and FORCE_COLOR",
+    "quiet": "the report already lists only what needs attention",
+    "exclude_mail": "mail domains are checked only under --include-mail",
+}
+# These ask for something other than a check.
+REFUSED = {
+    "dump": "Use `unrot links`.",
+    "dump_inputs": "`unrot links -v` names the file of each link.",
+    "generate": "Use `unrot completions SHELL`.",
+}
+SWITCHES = {"accept_timeouts", "suggest", "exclude_link_local", "glob_ignore_case", "host_stats", "quiet", "dump"}
+SWITCHES |= {"dump_inputs", "exclude_all_private", "exclude_mail"}
+SHORT = {"exclude_all_private": "-E", "quiet": "-q"}
+OWN_NAMES = {*RENAMED, *NOTED, *REFUSED, "exclude_all_private", "include_fragments"}
+
+
+def translate(options: dict[str, Any], where: str, notes: list[str]) -> dict[str, Any]:
+    """`where` goes in front of an option's name in messages."""
+    settings: dict[str, Any] = {}
+    for name, value in options.items():
+        shown, is_off = (
+            where + (name.replace("_", "-") if where == "--" else name),
+            str(value).lower() in ("false", "none"),
+        )
+        if name in REFUSED and not is_off:
+            raise UsageError(f"{shown} is lychee's", REFUSED[name])
+        if name in NOTED or name in REFUSED:
+            notes += [] if is_off else [f"{shown} has no effect: {NOTED[name]}"]
+        elif name in NEGATED:
+            settings[NEGATED[name]] = is_off
+        elif name == "exclude_all_private":
+            settings |= {} if is_off else {"exclude_private": True, "exclude_loopback": True}
+        elif name == "include_fragments":
+            settings["fragments"] = not is_off
+            notes += [f"{shown}: anchors are checked, but not the words of a text fragment"] * (
+                value in ("text-only", "full")
+            )
+        elif name == "verbose" and isinstance(value, str):
+            settings[name] = value.lower() in ("debug", "trace")
+        elif name == "format":
+            settings[name] = _FORMATS.get(str(value).lower(), value)
+        elif name in RENAMED and isinstance(value, list):
+            settings[RENAMED[name]] = [*options.get(RENAMED[name], ()), *value]
+        else:
+            settings.setdefault(RENAMED.get(name, name), value)
+    return settings

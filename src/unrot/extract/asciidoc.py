@@ -1,0 +1,94 @@
+"""AsciiDoc, by the rules of Asciidoctor."""
+
+import re
+
+from unrot.extract.bare import find_bare
+from unrot.extract.content import LONGEST_LINK, Content, Mark, blank, blank_out, decode, from_marks
+from unrot.extract.slugs import numbered
+from unrot.model import Kind
+
+_VERBATIM = re.compile(
+    r"^(-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```)(?:(?<=`)\w*)?[ \t]*\n(?:.*\n)*?(?:\1[ \t]*$|.*\Z)"
+    r"|^//.*"
+    r"|^\[(?:source|listing|literal)\b.*\n(?![-.]{4}|[.\[])(?:.+\n?)+"
+    r"|(?<=\n\n)[ \t]++(?![*.-]+ |\d+\. )\S.*(?:\n.+)*",
+    re.MULTILINE,
+)
+_LITERAL = re.compile(
+    r"`[^`\n]{1,600}`|\\(?:https?://|<<|link:|xref:)\S+|pass:\w*\[[^\]\n]*\]|(?<![\w:])\+[^\s+]{1,600}\+"
+)
+_ATTRIBUTE = re.compile(r"^:([\w-]+):[ \t]*(.*)$", re.MULTILINE)
+_MACRO = re.compile(
+    r"(?<![\w/])(?:(link|xref|image|mailto)::?(?:\+\+([^\n]{1,2000}?)\+\+|([^\s\[:][^\[\n]{0,2000}+))"
+    r"|((?:https?://|\{[\w-]+\})[^\s\[]*+))\[([^\]\n]{0,500})"
+)
+_CROSS_REFERENCE = re.compile(r"<<([\w#./:{][^,<>\n]{0,200})(?:,[^<>]{0,300})?>>")
+_ID = re.compile(r"\[\[\[?([\w:.-]+)[,\]]|\[\w*#([\w:-]+)|anchor:([\w:.-]+)\[|[\[,]\s*id=[\"']?([\w:.-]+)")
+_SECTION = re.compile(r"^([=#]{1,6}) +(\S.*)$", re.MULTILINE)
+
+
+def read_asciidoc(data: bytes, charset: str | None = None) -> Content:
+    source = decode(data, charset)
+    prose = blank_out(_VERBATIM, source)
+    attributes: dict[str, str] = {}
+    for name, value in _ATTRIBUTE.findall(prose):
+        attributes[name] = _expand(value.strip(), attributes)
+    sections = _SECTION.findall(prose)
+    titles = [_expand(re.sub(r"\[\[.*?\]\]|[`*]", "", title).strip(" ="), attributes) for _, title in sections]
+    # A file with no title is a chapter of some other file, which may hold its targets and set its image folder.
+    is_chapter = not (sections and len(sections[0][0]) == 1)
+    text = blank_out(_LITERAL, blank_out(_ATTRIBUTE, prose))
+
+    marks: list[Mark] = []
+
+    def add_macro(match: re.Match[str]) -> str:
+        name, written = match[1], match[2] or match[3] or match[4]
+        to = _expand(written, attributes)
+        if name == "image" and "://" not in to and not to.startswith("/"):
+            to = f"{attributes['imagesdir']}/{to}" if attributes.get("imagesdir") else to
+        kind = (Kind.UNROOTED if is_chapter else Kind.IMAGE) if name == "image" else Kind.LINK
+        to = _cross_reference(to, macro=True) if name == "xref" else f"mailto:{to}" if name == "mailto" else to
+        if (name or "://" in to) and (name == "image" or " " not in written):
+            marks.append((match.start(), re.sub(r"\{([\w-]+)\}", r"{{\1}}", to), kind, written))
+        # An image's attributes may hold a link of their own.
+        return blank(match[0][: match.start(5) - match.start()]) + match[5] if name == "image" else blank(match[0])
+
+    text = _MACRO.sub(add_macro, text)
+    marks += (
+        (m.start(), _cross_reference(m[1].strip(), macro=False), Kind.LINK, m[1])
+        for m in _CROSS_REFERENCE.finditer(text)
+    )
+    marks += ((at, _expand(to, attributes), kind, written) for at, to, kind, written in find_bare(text))
+
+    content = from_marks(source, marks)
+    content.ids = {"".join(groups) for groups in _ID.findall(prose)} | set(titles)
+    content.ids.update(re.findall(r"""(?:reftext=["']|\[\[[\w:.-]+, *)([^"'\]\n]+)""", prose))
+    for prefix, separator in {(attributes.get("idprefix", "_"), attributes.get("idseparator", "_")), ("", "-")}:
+        slugs = [_section_id(title, prefix, separator) for title in titles]
+        # Asciidoctor numbers repeats from 2.
+        content.ids.update(
+            name for name in numbered([*slugs, *slugs], separator) if name != "" and not name.endswith(f"{separator}1")
+        )
+        content.ids.update(slugs)
+    content.partial = is_chapter or "include::" in prose
+    return content
+
+
+def _expand(text: str, attributes: dict[str, str]) -> str:
+    return re.sub(r"\{([\w-]+)\}", lambda name: attributes.get(name[1], name[0]), text)[: LONGEST_LINK + 1]
+
+
+def _cross_reference(target: str, macro: bool) -> str:
+    file, hash_sign, name = target.partition("#")
+    if ":" in file and (hash_sign or file.endswith(".adoc")):
+        return f"antora:{target}"  # a module's page, which only Antora's playbook can place
+    if not hash_sign and not (file.endswith(".adoc") or (macro and re.search(r"\.\w{2,4}$", file))):
+        return f"#{target}"
+    suffix = "" if not file or re.search(r"\.(?:adoc|asciidoc|asc|html)$", file) or not hash_sign else ".adoc"
+    return f"{file}{suffix}{hash_sign}{name}"
+
+
+def _section_id(title: str, prefix: str, separator: str) -> str:
+    words = re.sub(r"<[^>]+>|&#?\w+;|[^ \w.-]", "", title.lower())
+    joined = re.sub(f"[ .{re.escape(separator)}-]+", separator.replace("\\", ""), prefix + words)
+    return joined.removesuffix(separator) if prefix else joined.strip(separator)

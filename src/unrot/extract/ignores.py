@@ -1,0 +1,67 @@
+"""`unrot-ignore` comments, and those of markdown-link-check."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from unrot.extract.content import Cursor, decode
+
+_NAME = r"(?:unrot-ignore|markdown-link-check-(?:disable|enable))(?:-next-line|-line|-start|-end|-file)?"
+_COMMENT = re.compile(rf"(?:<!--|\{{?/\*|//|#|\.\.|%|;|--|\]: (?:#|<>) [(\"])[ \t]*({_NAME})(?![\w-])")
+_MARKUP_COMMENT = re.compile(rf"(?:<!--|\{{?/\*|^%|\]: (?:#|<>) [(\"])\s{{0,200}}({_NAME})(?![\w-])", re.MULTILINE)
+_MEANINGS = {
+    "markdown-link-check-disable": "-start",
+    "markdown-link-check-enable": "-end",
+}
+END = 2**62
+
+
+class Comment(NamedTuple):
+    line: int
+    meaning: str  # -line, -next-line, -start, -end or -file
+
+
+def find_comments(text: str, first_line: int = 1, pattern: re.Pattern[str] = _COMMENT) -> Iterator[Comment]:
+    if "unrot-ignore" not in text and "markdown-link-check-" not in text:
+        return
+    cursor = Cursor(text, first_line)
+    for match in pattern.finditer(text):
+        line, column = cursor.at(match.start())
+        meaning = _MEANINGS.get(match[1]) or re.sub(r".*-(?:ignore|disable)", "", match[1])
+        # The bare word covers its own line, and also the next one if nothing stands before it.
+        yield Comment(line, meaning or "-line")
+        if (
+            not meaning
+            and column < 200
+            and text[match.start() - column + 1 : match.start()].strip(' \t>"') in ("", "[//")
+        ):
+            yield Comment(line, "-next-line")
+
+
+def ignored_lines(comments: Iterable[Comment]) -> list[range]:
+    ranges, start = [], 0
+    for line, meaning in comments:
+        if meaning == "-file":
+            return [range(END)]
+        if meaning == "-start":
+            start = start or line
+        elif meaning == "-end" and start:
+            ranges.append(range(start, line + 1))
+            start = 0
+        elif meaning.endswith("-line"):
+            ranges.append(range(line + (meaning == "-next-line"), line + 1 + (meaning == "-next-line")))
+    return [*ranges, range(start, END)] if start else ranges
+
+
+def ignored_in(format: str, data: bytes) -> list[range]:
+    """A comment that is shown as code, as in a manual about these comments, is no comment."""
+    is_markdown = format in ("markdown", "mdx")
+    in_utf_16 = b"\0" in data[:4]
+    if not (b"unrot-ignore" in data or in_utf_16 or (is_markdown and b"markdown-link-check-" in data)):
+        return []
+    text = decode(data)
+    if is_markdown:
+        from unrot.extract.draft import without_code
+
+        text = without_code(text)
+    return ignored_lines(find_comments(text, pattern=_MARKUP_COMMENT if is_markdown or format == "html" else _COMMENT))

@@ -1,0 +1,109 @@
+"""JSON files and Jupyter notebooks. Places are those in the file, so each string's escapes are counted back in."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from unrot.errors import InputError
+from unrot.extract.bare import find_bare
+from unrot.extract.content import Content, Cursor, Mark, all_links, decode, from_links, from_marks, with_links
+from unrot.extract.markdown import read_markdown
+from unrot.model import Link
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_TOKEN = re.compile(rf"({_STRING})(\s*:)?|[{{}}\[\]]")
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+
+
+class _Strings:
+    """Some JSON strings, joined, with the way back from an offset in their text to one in the file."""
+
+    def __init__(self, tokens: list[re.Match[str]]) -> None:
+        pieces = []
+        self._starts: list[int] = []
+        self._places: list[int] = []
+        length = 0
+        for token in tokens:
+            self._note(length, token.start() + 1)
+            extra = 0
+            for escape in _ESCAPE.finditer(token[1]):
+                extra += len(escape[0]) - 1
+                self._note(length + escape.end() - 1 - extra, token.start() + escape.end())
+            # Half a surrogate pair cannot be encoded, and a lone CR would move lines.
+            pieces.append(re.sub("[\ud800-\udfff\r]", " ", json.loads(token[1], strict=False)))
+            length += len(pieces[-1])
+        self.text = "".join(pieces)
+
+    def _note(self, offset: int, place: int) -> None:
+        self._starts.append(offset)
+        self._places.append(place)
+
+    def place(self, offset: int) -> int:
+        index = bisect_right(self._starts, offset) - 1
+        return self._places[index] + offset - self._starts[index]
+
+
+def read_json(data: bytes, charset: str | None = None) -> Content:
+    text = decode(data, charset)
+    marks: list[Mark] = []
+    for token in _TOKEN.finditer(text):
+        if token[1] and ("http" in token[1] or "@" in token[1]):
+            try:
+                strings = _Strings([token])
+            except ValueError:
+                raise InputError(f"not valid JSON: a bad escape on line {Cursor(text).at(token.start())[0]}") from None
+            for at, destination, kind, written in find_bare(strings.text):
+                start, end = strings.place(at), strings.place(at + len(written))
+                marks.append((start, destination, kind, text[start:end]))
+    return from_marks(text, marks)
+
+
+def read_notebook(data: bytes, charset: str | None = None) -> Content:
+    text = decode(data, charset)
+    try:
+        cells = json.loads(text)["cells"]
+        is_markdown = [cell.get("cell_type") == "markdown" for cell in cells]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not a valid notebook: {error}") from None
+    except (TypeError, KeyError, AttributeError):
+        raise InputError("not a notebook of format 4: it has no list of cells") from None
+    whole, cursor = from_links([]), Cursor(text)
+    links: list[Link] = []
+    for number, tokens in enumerate(_sources(text), 1):
+        if not any(is_markdown[number - 1 : number]) or not tokens:
+            continue
+        strings = _Strings(tokens)
+        content = read_markdown(strings.text)
+        whole.headings += content.headings
+        whole.ids |= content.ids | {heading.replace(" ", "-") for _, heading in content.headings}  # Jupyter's own
+        line_starts = [0, *accumulate(len(line) + 1 for line in strings.text.split("\n"))]
+        for link in all_links(content):
+            line, column = cursor.at(strings.place(line_starts[link.line - 1] + link.column - 1))
+            lines_down = link.definition and (link.definition - link.line) * (len(tokens) > 1)
+            links.append(
+                link._replace(
+                    line=line, column=column, cell=number, definition=link.definition and line + (lines_down or 0)
+                )
+            )
+    return with_links(whole, links)
+
+
+def _sources(text: str) -> Iterator[list[re.Match[str]]]:
+    """The strings under `source`, for each of the top-level `cells`."""
+    keys: list[str] = []  # the last key read in each open object or array
+    strings: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(text):
+        if token[2]:
+            keys[-1] = token[1]
+        elif token[1]:
+            if keys[:3] == ['"cells"', "", '"source"']:
+                strings.append(token)
+        elif token[0] in "{[":
+            keys.append("")
+        else:
+            keys.pop()
+            if keys == ['"cells"', ""]:
+                yield strings
+                strings = []

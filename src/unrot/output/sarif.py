@@ -1,0 +1,56 @@
+"""SARIF 2.1.0, with the fields that GitHub's code scanning requires."""
+
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import quote
+
+from unrot.model import Report
+from unrot.output.json import dumps
+from unrot.output.rows import Row, rows
+from unrot.output.terminal import safe
+from unrot.reasons import Reason
+from unrot.version import VERSION
+
+MOST_RESULTS = 25_000  # GitHub rejects a run with more
+
+
+def render(report: Report) -> Iterator[str]:
+    remaining = rows(report)
+    shown = list(islice(remaining, MOST_RESULTS))
+    notices = [*report.problems, *(f"only the first {MOST_RESULTS} results are listed" for _ in islice(remaining, 1))]
+    rules = [_rule(reason) for reason in dict.fromkeys(row.verdict.reason for row in shown)]
+    notifications = [{"level": "error", "message": {"text": _text(notice)}} for notice in notices]
+    run = {
+        "tool": {"driver": {"name": "unrot", "version": VERSION, "rules": rules}},
+        "invocations": [{"executionSuccessful": report.complete, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(row) for row in shown],
+    }
+    yield dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}) + "\n"
+
+
+def _rule(reason: Reason) -> dict[str, object]:
+    return {
+        "id": reason,
+        "shortDescription": {"text": f"Link: {reason.phrase}"},
+        "fullDescription": {"text": f"Link: {reason.phrase}. What to do: {reason.advice}."},
+        "help": {"text": reason.advice},
+    }
+
+
+def _result(row: Row) -> dict[str, object]:
+    line, column = row.at.line, row.at.column
+    uri = quote(row.path, safe="/%:?&=@" if "://" in row.path else "/", errors="surrogateescape")
+    region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 1}
+    return {
+        "ruleId": row.verdict.reason,
+        "level": "error" if row.is_broken else "warning",
+        "message": {"text": _text(row.message)},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        "partialFingerprints": {"primaryLocationLineHash": row.fingerprint},
+    }
+
+
+def _text(message: str) -> str:
+    """In a message, `[text](url)` is a link and `{0}` a placeholder (SARIF 3.11.5 and 3.11.6)."""
+    return safe(message).translate({ord(sign): f"\\{sign}" for sign in "\\[]"} | {ord("{"): "{{", ord("}"): "}}"})

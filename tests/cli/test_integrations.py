@@ -1,0 +1,63 @@
+import json
+import os
+import runpy
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from support.runs import cli
+
+PROJECT = Path(__file__).resolve().parents[2]
+
+
+def test_no_input_of_the_action_is_pasted_into_a_shell():
+    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
+    assert ["${{" in step["run"] for step in steps if "run" in step] == [False]
+
+
+@pytest.mark.parametrize(("fail", "code"), [("true", 1), ("false", 0)])
+def test_the_actions_step(tree, tmp_path, monkeypatch, fail, code):
+    tree({"$(touch x) a.md": "[x](gone.md)", "unrot/__main__.py": "raise SystemExit(9)"})
+    given = {"INPUT_ARGS": "--offline '$(touch x) a.md'", "INPUT_FAIL": fail}
+    for name, value in (given | {"GITHUB_STEP_SUMMARY": tmp_path / "s", "GITHUB_OUTPUT": tmp_path / "o"}).items():
+        monkeypatch.setenv(name, str(value))
+    assert runpy.run_path(str(PROJECT / "deploy/action.py"))["check"](sys.executable, tmp_path) == code
+    assert "gone.md" in (tmp_path / "s").read_text()
+    assert (tmp_path / "o").read_text().startswith("exit-code=1\n")
+    assert not os.path.exists("x")
+
+
+def test_the_hooks_commands_run(tree):
+    tree({"a.md": "[x](gone.md)"})
+    hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    assert [cli(*shlex.split(hook["entry"])[1:]).returncode for hook in hooks] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"), [("1 ch unrot", "check"), ("2 --off check", "--offline"), ("3 sa --format", "sarif")]
+)
+def test_bash_completion(words, expected):
+    position, *last = words.split()
+    script = cli("completions", "bash").out
+    script += f"COMP_CWORD={position}; _unrot unrot {' '.join(last)}; echo ${{COMPREPLY[@]}}"
+    assert subprocess.check_output(["bash", "-c", script], text=True).strip() == expected
+
+
+def test_the_schema_agrees_with_the_settings():
+    validator = jsonschema.Draft7Validator(json.loads(cli("schema").out))
+    validator.check_schema(validator.schema)
+    assert validator.is_valid(
+        tomllib.loads("timeout = '5s'\nmax_retries = 0\nexclude = ['a']\n[hosts.'a.dev']\naccept = [403]")
+    )
+    mistakes = ("timout = 1", "format = 'x'", "output = 'x'", "max-concurrency = 0", "offline = 'x'")
+    assert not any(validator.is_valid(tomllib.loads(text)) for text in mistakes)
+
+
+def test_the_reference_pages_are_current():
+    assert subprocess.run([sys.executable, PROJECT / "tools/reference.py", "--check"]).returncode == 0
