@@ -2,34 +2,20 @@
 
 import json
 import random
-import shutil
-import socket
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from nginx import free_port, nginx
+
 HOSTS, URLS_PER_HOST = 200, 100
 EQUAL_LIMITS = ["--max-concurrency", "128", "--host-concurrency", "10", "--host-request-interval", "0ms"]
 PAGE = f"<!doctype html><title>Field notes</title><h1>Field notes</h1>{'<p>Read the gauge each morning.</p>' * 57}"
-NGINX = """
-daemon off; worker_processes 1; worker_rlimit_nofile 16384; pid nginx.pid; error_log error.log; user {user};
-events {{ worker_connections 8192; }}
-http {{
-    access_log off; default_type text/html; keepalive_requests 100000;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-    server {{
-        {listen}
-        location /dead/ {{ return 404; }}
-        location / {{ return 200 '{page}'; }}
-    }}
-}}
-"""
+PAGES = f"location /dead/ {{ return 404; }} location / {{ return 200 '{PAGE}'; }}"
 
 
 @dataclass
@@ -58,10 +44,8 @@ def debian_docs(package: str, folder: str) -> Iterator[Setup]:
 @contextmanager
 def many_urls(scheme: str) -> Iterator[Setup]:
     """One URL in a hundred is dead."""
-    nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or sys.exit("install nginx first")
     addresses = [f"127.0.9.{number + 1}" for number in range(HOSTS)]
-    with socket.create_server((addresses[0], 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port(addresses[0])
     urls = [
         f"{scheme}://{address}:{port}/{'page' if number else 'dead'}/{number}"
         for address in addresses
@@ -81,16 +65,8 @@ def many_urls(scheme: str) -> Iterator[Setup]:
             authority.issue_cert(*addresses).private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
             listen += " ssl_certificate server.pem; ssl_certificate_key server.pem;"
             setup.environment = {"SSL_CERT_FILE": str(folder / "ca.pem")}
-        (folder / "nginx.conf").write_text(NGINX.format(listen=listen, page=PAGE, user=folder.owner()))
-        with subprocess.Popen([nginx, "-p", name, "-c", "nginx.conf", "-e", "error.log"]) as server:
-            try:
-                while not (folder / "nginx.pid").exists():
-                    if server.poll() is not None:
-                        sys.exit((folder / "error.log").read_text())
-                    time.sleep(0.05)
-                yield setup
-            finally:
-                server.terminate()
+        with nginx(folder, f"{listen} {PAGES}"):
+            yield setup
 
 
 def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None:

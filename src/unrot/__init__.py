@@ -1,6 +1,6 @@
 """unrot checks links. `check` and `check_async` are the way in; docs/library.md has examples."""
 
-from unrot.api import Interrupted, check, check_async, links
+from unrot.api import Interrupted, check, check_async, crawl, crawl_async, links
 from unrot.config.settings import Settings
 from unrot.errors import InputError, UnrotError, UsageError
 from unrot.model import Finding, Occurrence, Outcome, Report, Verdict, Watcher
@@ -23,5 +23,7 @@ __all__ = [
     "Watcher",
     "check",
     "check_async",
+    "crawl",
+    "crawl_async",
     "links",
 ]

@@ -1,12 +1,12 @@
 """What library users call, and the command line too."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from unrot.config.settings import Settings
-from unrot.engine.run import Run
+from unrot.engine.check import Check
 from unrot.exchange import Fetcher
 from unrot.model import Report, Watcher
 from unrot.reasons import Reason
@@ -37,7 +37,7 @@ def check(
     No settings file or `UNROT_*` variable is read. Bad settings raise `UsageError`; an input that cannot be read
     is one of the report's `problems`. `fetcher` replaces the HTTP client.
     """
-    return _complete(Run(settings or Settings(), watcher or Watcher()), inputs, fetcher)
+    return _complete(Check(settings or Settings(), watcher or Watcher()), inputs, fetcher)
 
 
 async def check_async(
@@ -50,17 +50,42 @@ async def check_async(
     """`check` for a running event loop. Files are read in a thread."""
     import asyncio
 
-    run = Run(settings or Settings(), watcher or Watcher())
+    run = Check(settings or Settings(), watcher or Watcher())
     await asyncio.to_thread(run.read_files, _names(inputs))
     if run.needs_network:
         await run.ask_hosts(fetcher)
     return run.report()
 
 
+def crawl(
+    url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+) -> Report:
+    """Checks every link of a site. The report's `site` holds what else the crawl learnt."""
+    from unrot.engine.crawl import Crawl
+
+    run = Crawl(url, settings or Settings(), watcher or Watcher())
+    try:
+        _wait_for(run.run(fetcher))
+    except KeyboardInterrupt:
+        raise Interrupted(run.report(interrupted=True)) from None
+    return run.report()
+
+
+async def crawl_async(
+    url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+) -> Report:
+    """`crawl` for a running event loop."""
+    from unrot.engine.crawl import Crawl
+
+    run = Crawl(url, settings or Settings(), watcher or Watcher())
+    await run.run(fetcher)
+    return run.report()
+
+
 def links(inputs: Input | Iterable[Input] = (), settings: Settings | None = None) -> Report:
     """Lists every link that is not excluded, and follows none."""
     report = _complete(
-        Run(replace(settings or Settings(), all=True, fragments=False), Watcher(), judging=False), inputs
+        Check(replace(settings or Settings(), all=True, fragments=False), Watcher(), judging=False), inputs
     )
     kept = (finding for finding in report.findings if finding.verdict.reason not in (Reason.EXCLUDED, Reason.IGNORED))
     return replace(report, findings=tuple(sorted(kept, key=lambda finding: finding.occurrences[0][:4])))
@@ -79,23 +104,23 @@ def _names(inputs: Input | Iterable[Input]) -> list[str]:
     return [os.fspath(one) for one in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
 
 
-def _complete(run: Run, inputs: Input | Iterable[Input], fetcher: Fetcher | None = None) -> Report:
+def _complete(run: Check, inputs: Input | Iterable[Input], fetcher: Fetcher | None = None) -> Report:
     try:
         run.read_files(_names(inputs))
         if run.needs_network:
-            _ask_hosts(run, fetcher)
+            _wait_for(run.ask_hosts(fetcher))
     except KeyboardInterrupt:
         raise Interrupted(run.report(interrupted=True)) from None
     return run.report()
 
 
-def _ask_hosts(run: Run, fetcher: Fetcher | None) -> None:
+def _wait_for(work: Coroutine[None, None, None]) -> None:
     import asyncio
 
     if asyncio._get_running_loop() is None:
-        asyncio.run(run.ask_hosts(fetcher))
+        asyncio.run(work)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as thread:  # a notebook has a loop running already
-        thread.submit(asyncio.run, run.ask_hosts(fetcher)).result()
+        thread.submit(asyncio.run, work).result()

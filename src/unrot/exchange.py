@@ -5,7 +5,7 @@ from enum import Enum, IntEnum
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
-from unrot.model import Anchors
+from unrot.model import PackedAnchors
 
 NO_HEADERS: Mapping[str, str] = MappingProxyType({})
 
@@ -15,13 +15,15 @@ class Depth(IntEnum):
 
     EXISTS = 0
     ANCHORS = 1
-    LINKS = 2
+    LINKS = 2  # of a web page or a stylesheet
+    BODY = 3  # whatever its type
 
 
 class Why(Enum):
     FIRST = "request"
     HOP = "redirect"
     RETRY = "retry"
+    RENDER = "render"
     CALM = "last try"  # waits until all other work is done
 
 
@@ -40,6 +42,7 @@ class Failure(Enum):
     TLS = "TLS failure"
     PROXY = "proxy failure"
     GUARDED = "address off limits"
+    BROWSER = "the browser failed"
     UNSENDABLE = "the URL cannot be sent"
 
 
@@ -55,6 +58,10 @@ class Request(NamedTuple):
     cookies: tuple[tuple[str, str], ...] = ()  # each Set-Cookie on the way here, after the URL that sent it
     head: bool = False
     token: bool = False  # whether GitHub's token goes with it
+    render: str = ""  # "auto" or "always"; "unavailable" where a shell matters but no browser can run it
+    route: str = ""  # the fragment that names a view of an app
+    shell: bytes | None = None  # set for the browser: the page's own bytes, or nothing if it has to fetch them
+    post: bytes | None = None  # only for a page's own scripts
 
 
 class Observation(NamedTuple):
@@ -67,7 +74,7 @@ class Observation(NamedTuple):
     at: float = 0.0  # seconds since 1970
     failure: Failure | None = None
     detail: str = ""
-    anchors: Anchors | None = None
+    anchors: PackedAnchors | None = None
     final: bool = False  # the host was given up on, and this stands in for a request that was not sent
 
     @property
@@ -92,4 +99,4 @@ class Fetcher(Protocol):
     async def fetch(self, request: Request) -> Observation:
         """Never raises for a fault of the host or the network."""
 
-    def close(self) -> None: ...
+    async def close(self) -> None: ...

@@ -4,10 +4,11 @@ Values made once per link are named tuples: they are as immutable as frozen data
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import NamedTuple, Self, TypeAlias
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from unrot.reasons import Reason
 
@@ -101,6 +102,8 @@ class Link(NamedTuple):
     definition: int | None = None
     cell: int | None = None
     page: int | None = None
+    text: str | None = None
+    region: str | None = None
 
 
 Page: TypeAlias = tuple[str, bool]  # a file, and whether it is seen on GitHub rather than on its own site
@@ -128,6 +131,49 @@ class Anchors(NamedTuple):
     slug: Callable[[str], str] | None = None  # what the generator does to the fragments of links
 
 
+class PackedAnchors(NamedTuple):
+    """As joined strings, anchors take a fifth of the memory and cross between processes at once."""
+
+    names: str
+    hinted: str
+    rest: Anchors
+
+    @classmethod
+    def pack(cls, anchors: Anchors) -> Self:
+        return cls(
+            "\0".join(anchors.names),
+            "\0".join(anchors.hinted),
+            _shared(Anchors(_NONE, *anchors[1:3], _NONE, *anchors[4:])),
+        )
+
+    def unpack(self) -> Anchors:
+        return _unpack(self)
+
+    def as_json(self) -> list[Any]:
+        """For a remote page, which has no slug rule."""
+        return [self.names, self.hinted, self.rest.any_case, self.rest.scripted, self.rest.doubt]
+
+    @classmethod
+    def from_json(cls, row: Sequence[Any]) -> Self:
+        names, hinted, any_case, scripted, doubt = row
+        return cls(
+            "" + names, "" + hinted, Anchors(_NONE, bool(any_case), bool(scripted), _NONE, doubt and Reason(doubt))
+        )
+
+
+_NONE = frozenset[str]()
+
+
+@cache
+def _shared(rest: Anchors) -> Anchors:
+    return rest
+
+
+@lru_cache(maxsize=16)
+def _unpack(packed: PackedAnchors) -> Anchors:
+    return packed.rest._replace(names=frozenset(packed.names.split("\0")), hinted=frozenset(packed.hinted.split("\0")))
+
+
 class Occurrence(NamedTuple):
     source: str
     line: int
@@ -136,12 +182,24 @@ class Occurrence(NamedTuple):
     definition: int | None = None  # the line where a reference is defined
     cell: int | None = None  # of a notebook, from 1
     page: int | None = None  # of a PDF
+    text: str | None = None  # what a reader clicks, on a crawled page
+    region: str | None = None  # header, nav or footer, on a crawled page
 
 
 class Finding(NamedTuple):
     url: str | None
     verdict: Verdict
     occurrences: tuple[Occurrence, ...]
+
+
+class SiteFacts(NamedTuple):
+    """What a crawl learns besides its findings."""
+
+    inbound: Mapping[str, int]  # each page, and how many others link to it
+    working: frozenset[str]  # every URL that was seen to be ok
+    sitemap: tuple[Finding, ...]  # entries that fail or redirect
+    orphans: tuple[str, ...]  # in a sitemap, and linked from nowhere
+    traps: tuple[tuple[str, int], ...]  # each with the number of links that it cost
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,10 +212,12 @@ class Report:
     seconds: tuple[tuple[str, float], ...] = ()  # per stage
     generators: tuple[str, ...] = ()  # whose rules were followed
     folder: str = ""  # the working directory, counted from its repository's root
+    site: SiteFacts | None = None
+    limits: tuple[str, ...] = ()  # the user's own, where they cut the run short
 
     @property
     def complete(self) -> bool:
-        return not self.problems
+        return not (self.problems or self.limits)
 
     @property
     def broken(self) -> list[Finding]:
@@ -173,6 +233,9 @@ class Watcher:
 
     def progress(self, stage: str, done: int, total: int) -> None:
         """Called now and then during each stage."""
+
+    def crawling(self, pages: int, links: int, queued: int, broken: int) -> None:
+        """Called now and then during a crawl."""
 
     def judged(self, url: str, verdict: Verdict) -> None:
         """Called once for each distinct URL, as soon as its verdict is known."""

@@ -53,7 +53,11 @@ class Reason(StrEnum):
     PROXY_ERROR = "proxy-error", "the proxy did not get through", "check HTTPS_PROXY and NO_PROXY"
     NO_NETWORK = "no-network", "no host could be reached", "check the connection, or use --offline"
     TOO_MANY_REDIRECTS = "too-many-redirects", "redirects more often than allowed", "raise --max-redirects"
-    NEEDS_JAVASCRIPT = "needs-javascript", "a script may build the anchor", "open it in a browser"
+    NEEDS_JAVASCRIPT = (
+        "needs-javascript",
+        "a script builds it",
+        "install unrot[browser] and Chromium, and use --render auto",
+    )
     TRUNCATED = "truncated", "the anchor is not in the part that could be read", "open it in a browser"
     REDIRECTED_TO_HOME = "redirected-to-home", "leads to the home page", "see whether the page still exists"
     GENERATED = "generated", "may exist only in the built site", "check the built site"
@@ -72,5 +76,8 @@ class Reason(StrEnum):
     UNSUPPORTED_SCHEME = "unsupported-scheme", "a kind of link that cannot be checked", "nothing to do"
     MAIL = "mail", "a well-formed mail address", "use --include-mail to check its domain"
     REPOSITORY_PAGE = "repository-page", "a page of the repository's host", "nothing to do"
+    ROBOTS = "robots", "robots.txt forbids it", "use --ignore-robots if the site is yours"
+    CRAWL_LIMIT = "crawl-limit", "past a limit of the crawl", "raise the limit, or exclude the trap"
+    RISKY_LINK = "risky-link", "may sign out or delete something", "crawl without credentials to check it"
     PRIVATE_ADDRESS = "private-address", "leads to an address that is off limits", "check it yourself"
     INTERRUPTED = "interrupted", "the run ended first", "run again"

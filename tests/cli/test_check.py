@@ -182,3 +182,8 @@ def test_explain(tree, web):
     assert steps == ["parse", "DNS", "request", "DNS", "TLS", "redirect", "fragment"]
     assert (done.returncode, "s3cret" in done.out) == (1, False)
     assert "rule      judge-fragment\n\nbroken: missing-fragment" in done.out
+
+
+def test_file_names_with_accents_in_an_ascii_locale(tree):
+    tree({"a.md": "[x](größe.md)", "größe.md": ""})
+    assert cli("check", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0").returncode == 0

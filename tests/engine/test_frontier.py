@@ -59,7 +59,7 @@ def test_concurrency_over_all_hosts(tree):
             self.busy -= 1
             return observe(request, PAGE)
 
-        def close(self):
+        async def close(self):
             pass
 
     tree({"a.txt": " ".join(f"https://site-{n % 9}.dev/{n}" for n in range(200))})

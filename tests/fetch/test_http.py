@@ -109,8 +109,8 @@ def test_the_guard_connects_to_nothing_that_it_refuses(web):
         return ["127.0.0.1"]
 
     async def ask(*requests):
-        with contextlib.closing(HttpFetcher(settings, Credentials(settings, ()), resolver)) as fetcher:
-            return [(await fetcher.fetch(request)).failure for request in requests]
+        fetcher = HttpFetcher(settings, Credentials(settings, ()), resolver)
+        return [(await fetcher.fetch(request)).failure for request in requests]
 
     hosts = ("127.0.0.1", "localhost", "[::ffff:7f00:1]", "0.0.0.0", "inside.dev")
     requests = [Request(f"http://{host}:{site.port}/", trusted=False) for host in hosts]

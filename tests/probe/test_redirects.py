@@ -3,9 +3,11 @@ import itertools
 from support.probing import URL, observe, play
 from support.servers import Reply, html, redirect
 from support.tables import table
+from unrot import Settings
 from unrot.exchange import Failure, Request
 from unrot.probe.policy import Policy
 from unrot.probe.step import step
+from unrot.urls.screen import Screen
 
 SITE = "https://site-a.dev"
 PAGE = Reply(body=html() + "<p id=here>")
@@ -86,7 +88,7 @@ def test_the_fragment_is_carried_unless_the_redirect_has_its_own():
 
 
 def test_an_excluded_url_is_not_reached_by_redirect():
-    assert play(URL, {URL: redirect("/private")}, excludes=lambda url: "private" in url) == (
+    assert play(URL, {URL: redirect("/private")}, forbids=Screen(Settings(exclude="private")).forbids) == (
         "skipped excluded",
         [Request(URL)],
     )

@@ -18,8 +18,7 @@ def observe(request, reply, private=False):
         key.lower().replace("_", "-"): str(value) for key, value in reply.headers.items()
     }
     body = reply.body if isinstance(reply.body, bytes) else reply.body.encode()
-    seen = Observation(request, reply.status, headers, body, True, private, NOW)
-    return seen._replace(anchors=anchors_of(seen)) if request.depth and seen.succeeded else seen
+    return Observation(request, reply.status, headers, body, True, private, NOW)
 
 
 def play(link, pages, **policy):
@@ -33,4 +32,6 @@ def play(link, pages, **policy):
         if isinstance(reply, list):
             reply = reply[min(sum(one.url == result.url for one in seen), len(reply) - 1)]
         seen.append(observe(result, reply(result) if callable(reply) else reply))
+    if result.page.request.depth and result.is_readable:
+        result = result._replace(page=result.page._replace(anchors=anchors_of(result.page)))
     return said(verdict_with_fragment(result, url, fragment)), [one.request for one in seen]

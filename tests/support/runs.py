@@ -27,7 +27,7 @@ def offline(*inputs, **settings):
     return by_link(report)
 
 
-def check(*inputs, names=None, **settings):
+def check(*inputs, names=None, run=unrot.check, **settings):
     """Against real sockets. Only the host names in `names` resolve, so nothing can leave this machine."""
     settings = unrot.Settings(**{"all": True, "retry_wait_time": 0.01, "timeout": 5, **settings})
 
@@ -39,7 +39,12 @@ def check(*inputs, names=None, **settings):
         return [answer]
 
     origins = {"/".join(name.split("/")[:3]) for name in inputs if "://" in name}
-    return unrot.check(inputs, settings, fetcher=HttpFetcher(settings, Credentials(settings, origins), resolver))
+    fetcher = HttpFetcher(settings, Credentials(settings, origins), resolver)
+    return run(inputs if run is unrot.check else inputs[0], settings, fetcher=fetcher)
+
+
+def crawl(url, **settings):
+    return check(url, run=unrot.crawl, **settings)
 
 
 def check_urls(*urls, **settings):

@@ -49,6 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         site.requests.append((self.command, self.path, self.headers, time.monotonic()))
         with site.lock:
             site.busy += 1
@@ -71,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(b"" if self.command == "HEAD" else body)
 
-    do_HEAD = do_CONNECT = do_GET
+    do_HEAD = do_CONNECT = do_POST = do_GET
 
     def log_message(self, *arguments):
         pass

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from unrot import api
 from unrot.cli import console
@@ -21,13 +22,23 @@ Renderer = Callable[[str, Report, Style], Iterator[str]]
 
 
 def check(inputs: list[str], settings: Settings) -> int:
+    return _judge(partial(api.check, inputs), settings)
+
+
+def crawl(operands: list[str], settings: Settings) -> int:
+    if len(operands) != 1:
+        raise UsageError("crawl takes one URL", "For example: unrot crawl https://example.com/")
+    return _judge(partial(api.crawl, operands[0]), settings)
+
+
+def _judge(run: Callable[..., Report], settings: Settings) -> int:
     _vet_outputs(settings)
     if settings.verbose:
         watcher: Bar = Narration(Style(console.uses_colour(sys.stderr)))
     else:
         watcher = Bar(settings.progress and console.is_terminal(sys.stderr))
     try:
-        report = api.check(inputs, replace(settings, threads=settings.threads or cores()), watcher=watcher)
+        report = run(replace(settings, threads=settings.threads or cores()), watcher=watcher)
         failing = report.counts[Outcome.BROKEN] or (settings.strict and report.counts[Outcome.UNSURE])
         code = FAILED if report.problems else BROKEN if failing else CLEAN
     except api.Interrupted as stop:
@@ -94,6 +105,8 @@ def _deliver(report: Report, settings: Settings, render: Renderer) -> None:
         except OSError as error:
             failures.append(f"cannot write {path}: {error.strerror}")  # so it is printed, and the run is not lost
         console.write(render(format, report, shown))
+    for limit in report.limits:
+        console.say("note", limit)
     for problem in report.problems:
         console.say("error", problem)
     if settings.copy:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from unrot.cli import commands, console
 from unrot.cli.arguments import Command, parse
 from unrot.config.load import load_settings
-from unrot.config.settings import ACCESS, CHANGES, INPUT, LINKS, NETWORK, OUTPUT, Settings
+from unrot.config.settings import ACCESS, CHANGES, CRAWL, INPUT, LINKS, NETWORK, OUTPUT, Settings
 from unrot.errors import UnrotError, UsageError, did_you_mean
 from unrot.version import VERSION
 
@@ -38,6 +38,17 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             (INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT),
         ),
         commands.check,
+    ),
+    "crawl": (
+        Command(
+            "Check a whole site, from its start page and its sitemaps.",
+            "URL",
+            "  unrot crawl https://example.com/docs/                 this folder of the site\n"
+            "  unrot crawl https://example.com --resume site.state   go on after an interruption\n"
+            "  unrot crawl https://staging.example.com --basic-auth user:password --ignore-robots",
+            (CRAWL, LINKS, NETWORK, ACCESS, OUTPUT),
+        ),
+        commands.crawl,
     ),
     "links": (
         Command(
@@ -131,6 +142,8 @@ def _allow_more_sockets() -> None:
 
 def run() -> None:
     """Sets up what belongs to the whole process, which the library leaves alone."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:  # or no link would match a name with accents
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "unrot", *sys.argv[1:]])
     gc.set_threshold(1_000_000, 50, 100)  # a run makes many objects and hardly any cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

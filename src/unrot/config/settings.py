@@ -14,6 +14,7 @@ _FORMAT_BY_SUFFIX = {"json": "json", "md": "markdown", "sarif": "sarif", "xml": 
 USUAL_BASELINE = ".unrot-baseline.json"
 GENERATORS = ("github", "mkdocs", "mdbook", "docusaurus", "vitepress", "hugo", "jekyll", "sphinx", "quarto")
 INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT = "Input", "Links", "Network", "Access", "Old faults", "Output"
+CRAWL = "Crawl"
 
 
 class Definition(NamedTuple):
@@ -106,6 +107,10 @@ class Settings:
     hosts: Mapping[str, HostSettings] = field(default_factory=dict, metadata={"definition": _HOSTS})
     method: str = _setting("get", NETWORK, values.OneOf(("get", "head")), "get|head",
         "With head, GET is still used for fragments and to confirm a failure.", short="-X")
+    render: str | None = _setting(None, NETWORK, values.OneOf(("auto", "always", "never")), "WHEN",
+        "Run pages in Chromium: auto (empty shells), always or never. If not set, auto for the pages that are read.")
+    browser: str | None = _setting(None, NETWORK, values.text, "PROGRAM",
+        "The Chromium to use, if not the one on PATH.", in_file=False)
     cache: bool = _switch(False, NETWORK, "Remember working links in .unrotcache.")
     max_cache_age: float = _setting(86400.0, NETWORK, values.duration, "DURATION", "How long the cache holds a link.")
 
@@ -121,6 +126,16 @@ class Settings:
         "Replace the User-Agent header.", short="-u")
     impersonate: bool = _switch(False, ACCESS, "Shake hands as Chrome does, for hosts that drop other clients.")
     insecure: bool = _switch(False, ACCESS, "Accept any certificate.", short="-i", in_file=False)
+
+    max_depth: int | None = _setting(None, CRAWL, values.Whole(0), "N",
+        "Read pages up to N links from the start; a sitemap's entries are 1 away.")
+    max_pages: int | None = _setting(None, CRAWL, values.Whole(1), "N", "Fetch at most N pages of the site.")
+    max_time: float | None = _setting(None, CRAWL, values.timeout, "DURATION", "Stop after this long, such as 10m.")
+    include_host: tuple[str, ...] = _setting((), CRAWL, values.words, "HOST",
+        "Crawl this host as part of the site too.")
+    ignore_robots: bool = _switch(False, CRAWL, "Disregard robots.txt, for a site of your own.")
+    resume: str | None = _setting(None, CRAWL, values.text, "FILE",
+        "Keep the crawl's state in FILE, and go on from there if it exists.", in_file=False)
 
     since: str | None = _setting(None, CHANGES, values.text, "REF",
         "Fail only on what has been broken since this branch left REF.", in_file=False)

@@ -12,7 +12,7 @@ from typing import Any
 
 from unrot.exchange import Depth, Observation, Request
 from unrot.fetch.files import write_atomically
-from unrot.model import Anchors, Outcome, Verdict
+from unrot.model import Anchors, Outcome, PackedAnchors, Verdict
 from unrot.probe.policy import Landing
 from unrot.reasons import Reason
 
@@ -33,14 +33,14 @@ class Cache:
             _, _, at, depth, reason, status, final_url, keeps_fragment, names, any_case = entry
             if not 0 <= time.time() - at < self._max_age or depth < first.depth:
                 return None
-            anchors = None if names is None else Anchors(frozenset(names), bool(any_case))
+            anchors = None if names is None else PackedAnchors.pack(Anchors(frozenset(names), bool(any_case)))
             verdict = Verdict(Outcome.OK, Reason(reason), "", int(status), final_url and str(final_url))
         except (ValueError, TypeError):
             return None
         return Landing(verdict, Observation(first, status, anchors=anchors), "cache", bool(keeps_fragment))
 
     def put(self, first: Request, landing: Landing) -> None:
-        verdict, anchors = landing.verdict, landing.page.anchors
+        verdict, anchors = landing.verdict, landing.page.anchors and landing.page.anchors.unpack()
         if verdict.reason in (Reason.FOUND, Reason.MOVED_PERMANENTLY):
             depth = min(first.depth, Depth.ANCHORS)
             facts = [verdict.reason, verdict.status or 200, verdict.final_url, landing.keeps_fragment]

@@ -40,10 +40,13 @@ class Dispatcher:
         self._workers = self._starting = 0
         self.crash: asyncio.Future[None] = self._loop.create_future()
 
-    def add(self, request: Request) -> None:
-        origin = origin_of(request.url)
+    def host(self, origin: str) -> _Host:
         if (host := self._hosts.get(origin)) is None:
             host = self._hosts[origin] = _Host(self._pacer_for(origin))
+        return host
+
+    def add(self, request: Request) -> None:
+        host = self.host(origin_of(request.url))
         host.queue.append(request)
         if not host.listed:
             self._review(host)

@@ -15,7 +15,7 @@ from unrot.fetch.files import DiskTree, absolute
 from unrot.fetch.guard import Resolver
 from unrot.fetch.http import HttpFetcher
 from unrot.fetch.threads import in_thread
-from unrot.model import Verdict, Watcher
+from unrot.model import Verdict
 from unrot.probe.fragments import names_an_element
 from unrot.probe.pages import needs_anchors, verdict_with_fragment
 from unrot.probe.policy import Landing
@@ -53,7 +53,7 @@ async def explain(text: str, settings: Settings, tell: Tell, resolver: Resolver 
     credentials = Credentials(settings, {parsed.origin})
     fetcher = _Narrator(HttpFetcher(settings, credentials, resolver), settings, tell)
     policy = make_policy(settings, screen, DiskTree(), absolute(os.curdir))
-    stage = RemoteStage(settings, policy, credentials, lambda target, verdict: None, Watcher(), fetcher)
+    stage = RemoteStage(settings, policy, {parsed.origin}, lambda target, verdict: None, fetcher)
     landings: list[Landing] = []
     depth = Depth.ANCHORS if fragment and needs_anchors(url, fragment) else Depth.EXISTS
     try:
@@ -63,7 +63,7 @@ async def explain(text: str, settings: Settings, tell: Tell, resolver: Resolver 
         await stage.close()
     verdict = verdict_with_fragment(landings[0], url, fragment)
     if anchors := fragment and landings[0].page.anchors:
-        tell("fragment", f"#{fragment}, among {len(anchors.names)} anchors", 0.0)
+        tell("fragment", f"#{fragment}, among {len(anchors.unpack().names)} anchors", 0.0)
     return Explanation(verdict, landings[0].rule if verdict == landings[0].verdict else "judge_fragment")
 
 
@@ -106,5 +106,5 @@ class _Narrator:
             )
             self._tell("TLS", ": ".join(filter(None, (failure and failure.value, detail))), time.perf_counter() - start)
 
-    def close(self) -> None:
-        self._fetcher.close()
+    async def close(self) -> None:
+        await self._fetcher.close()

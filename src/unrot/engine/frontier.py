@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from unrot.engine.dispatch import Dispatcher
 from unrot.engine.pacing import Pacer
 from unrot.exchange import NO_HEADERS, Depth, Failure, Fetcher, Observation, Request, Why
+from unrot.model import PackedAnchors
 from unrot.probe.pages import anchors_of
 from unrot.probe.policy import Landing, Policy
 from unrot.probe.step import step
 from unrot.reasons import Reason
 
 _TICK = 0.1
-_ANCHORS = Depth.ANCHORS  # looking a member up costs 0.1 µs in Python 3.11
+_BODY = Depth.BODY  # looking a member up costs 0.1 µs in Python 3.11
 _SETTLED_BY_STATUS = (Reason.FOUND, Reason.MOVED_PERMANENTLY, Reason.NOT_FOUND)
 
 
@@ -39,6 +40,7 @@ class Frontier:
     ) -> None:
         self._dispatcher = Dispatcher(fetcher, slots, pacer_for, self._receive)
         self._policy, self._observe = policy, observe
+        self.read: Callable[[Request, Observation], PackedAnchors | None] = lambda first, page: anchors_of(page)
         self._loop = asyncio.get_running_loop()
         self._answers: dict[Hashable, Observation] = {}
         self._senders: dict[Hashable, _Job] = {}
@@ -67,6 +69,13 @@ class Frontier:
                 crash.result()
             tick()
 
+    def remember(self, page: Observation) -> None:
+        """An answer from an earlier run."""
+        self._answers.setdefault(page.url, page)
+
+    def pacer_of(self, origin: str) -> Pacer:
+        return self._dispatcher.host(origin).pacer
+
     async def close(self) -> None:
         self._closed = True
         await asyncio.gather(*self._dispatcher.close(), return_exceptions=True)
@@ -94,7 +103,11 @@ class Frontier:
 
     def _send(self, job: _Job) -> None:
         key = _key(job.request)
-        if (known := self._answers.get(key)) and _serves(known, job.request):
+        known = self._answers.get(key)
+        if known is None and job.request.cookies and job.request.shell is None:
+            # A page that opened without cookies opens with them too.
+            known = plain if (plain := self._answers.get(job.request.url)) and plain.succeeded else None
+        if known and _serves(known, job.request):
             job.seen += (known._replace(request=job.request),)
             self._advance(job)
         elif self._senders.setdefault(key, job) is job:
@@ -106,8 +119,6 @@ class Frontier:
         job = self._senders.pop(key := _key(request := reply.request))
         if reply.final and not reply.status and not reply.failure:  # not asked again: the last answer stands
             reply = job.seen[-1]._replace(request=request, final=True)
-        if request.depth and reply.succeeded:
-            reply = reply._replace(anchors=anchors_of(reply))
         self._observe(reply)
         self._answers[key] = reply
         for other in self._joiners.pop(key, ()):
@@ -116,11 +127,18 @@ class Frontier:
         self._advance(job)
 
     def _land(self, job: _Job, landing: Landing) -> None:
-        job.done(job.first, landing)
         page = landing.page
+        if page.request.depth and page.anchors is None and landing.is_readable:
+            # A page is read only once it has been judged, so that an error page's links are never followed.
+            known = self._answers.get(_key(page.request))
+            anchors = known.anchors if known and known.anchors else page.body and self.read(job.first, page)
+            landing = landing._replace(page=(page := page._replace(anchors=anchors or None)))
         if page.body and landing.verdict.reason in _SETTLED_BY_STATUS and not page.request.errand:
             key = _key(page.request)
-            self._answers[key] = _slim(self._answers[key])
+            self._answers[key] = slim = _slim(page, self._answers.get(key, page).request)
+            if key != page.url and page.request.depth is Depth.LINKS and page.request.shell is None and page.succeeded:
+                self._answers.setdefault(page.url, slim)
+        job.done(job.first, landing)
         self._open -= 1
         self._wake_if_idle()
 
@@ -131,6 +149,8 @@ class Frontier:
 
 def _key(request: Request) -> Hashable:
     """What must be equal for one answer to serve two requests."""
+    if request.shell is not None:
+        return request.url, request.route, request.trusted
     if request.attempt or request.cookies or request.headers or request.head or request.errand == "markdown":
         return (
             request.url,
@@ -149,9 +169,8 @@ def _serves(known: Observation, request: Request) -> bool:
     return known.request.depth >= request.depth or not known.succeeded
 
 
-def _slim(page: Observation) -> Observation:
+def _slim(page: Observation, request: Request) -> Observation:
     """The body has had its say. A later link to this page needs only the status and the anchors."""
-    request = page.request
-    if request.depth > _ANCHORS:
-        request = request._replace(depth=_ANCHORS)
-    return Observation(request, page.status, NO_HEADERS, b"", False, page.private, 0.0, None, "", page.anchors)
+    if request.shell or request.depth is _BODY:
+        request = request._replace(depth=min(request.depth, Depth.LINKS), shell=request.shell and b"")
+    return Observation(request, page.status, NO_HEADERS, b"", True, page.private, 0.0, None, "", page.anchors)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from unrot.engine.pool import Pool
-from unrot.engine.scan import PackedAnchors, Scanned, Scanner
-from unrot.model import FOUND, Document, Occurrence, Page, Target, Verdict, Watcher
+from unrot.engine.scan import Scanned, Scanner
+from unrot.model import FOUND, Document, Occurrence, PackedAnchors, Page, Target, Verdict, Watcher
 from unrot.probe.fragments import judge_fragment
 from unrot.report.ledger import Ledger
 

@@ -38,6 +38,10 @@ class Pacer:
         """Whether so many links in a row went unanswered that the host may be down."""
         return self._silences >= self._silence_limit
 
+    def keep_interval(self, seconds: float, now: float) -> None:
+        self._interval = self._least_interval = max(self._least_interval, seconds)
+        self._next_start = max(self._next_start, now + seconds)
+
     def wait(self, now: float) -> float:
         """Seconds until a request may start: 0 for now, infinity for when another one ends."""
         if self._given_up and now < self._given_up_until:

@@ -1,6 +1,7 @@
 """The second stage of a run: hands remote targets to the frontier, and turns its landings into verdicts."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -11,12 +12,14 @@ from unrot.engine.cache import Cache
 from unrot.engine.frontier import Frontier
 from unrot.engine.outage import Outage
 from unrot.engine.pacing import Pacer
-from unrot.exchange import Depth, Fetcher, Request
+from unrot.exchange import Depth, Fetcher, Observation, Request
+from unrot.fetch.chromium import find_browser
 from unrot.fetch.credentials import Credentials, basic
 from unrot.fetch.http import HttpFetcher, socket_limit
-from unrot.model import Outcome, Target, Verdict, Watcher
+from unrot.model import Outcome, PackedAnchors, Target, Verdict
 from unrot.probe.pages import needs_anchors, verdict_with_fragment
 from unrot.probe.policy import Landing, Policy, host_settings
+from unrot.probe.render import is_route
 from unrot.urls import web
 from unrot.urls.mail import mail_domains
 
@@ -36,52 +39,90 @@ class RemoteStage:
         self,
         settings: Settings,
         policy: Policy,
-        credentials: Credentials,
+        origins: Collection[str],
         settle: Callable[[Target, Verdict], None],
-        watcher: Watcher,
         fetcher: Fetcher | None = None,
     ) -> None:
-        self._settings, self._policy, self._credentials = settings, policy, credentials
-        self._settle, self._watcher = settle, watcher
+        self._settings, self._policy, self._settle = settings, policy, settle
+        self._credentials = credentials = Credentials(settings, origins)
         self._fetcher = fetcher or HttpFetcher(settings, credentials)
+        # Other sites' scripts run only if the user says so.
+        self._render_pages, self._render_targets = "unavailable", ""
+        if (origins or settings.render) and (program := find_browser(settings)):
+            from unrot.fetch.browser import BrowserFetcher
+
+            self._fetcher = BrowserFetcher(self._fetcher, program, settings.timeout, credentials, policy)
+            self._render_pages, self._render_targets = settings.render or "auto", settings.render or ""
         self.cache = Cache(settings.max_cache_age) if settings.cache and not settings.insecure else None
         self.outage = Outage()
         slots = min(settings.max_concurrency, socket_limit() // 2)
         self._frontier = Frontier(self._fetcher, slots, self._pacer_for, policy, self.outage.observe)
-        self._added = self._landed = 0
+        self.added = self.landed = 0
 
     def _pacer_for(self, origin: str) -> Pacer:
         settings, own = self._settings, host_settings(self._settings.hosts, origin)
         interval = settings.host_request_interval if own.request_interval is None else own.request_interval
         return Pacer(own.concurrency or settings.host_concurrency, interval, self._policy)
 
-    def add_url(self, url: str, depth: Depth, done: Callable[[Request, Landing], None]) -> None:
-        """A URL that the user named."""
-        domains = mail_domains(url) if url.startswith("mailto:") else None
-        self._frontier.add(Request(f"mailto:{domains[0]}") if domains else self._first_request(url, depth, True), done)
+    def add_url(
+        self,
+        url: str,
+        depth: Depth,
+        done: Callable[[Request, Landing], None],
+        *,
+        trusted: bool = True,
+        plain: bool = False,
+    ) -> None:
+        """A URL that is wanted for itself, not as a link's target. A `plain` one is never rendered."""
+        if domains := url.startswith("mailto:") and mail_domains(url):
+            self._frontier.add(Request(f"mailto:{domains[0]}"), done)
+            return
+        render = "" if plain else self._render_pages if depth >= Depth.LINKS else self._render_targets
+        self._frontier.add(self._first_request(url, depth, trusted)._replace(render=render), done)
 
-    def add(self, targets: list[Target]) -> None:
-        """Targets that differ only in their fragments share one request."""
+    def add(self, targets: list[Target], *, crawl: bool = False) -> None:
+        """Targets that differ only in their fragments share one request. With `crawl`, their links are wanted."""
+        render = self._render_pages if crawl else self._render_targets
         # Sorted, a host's jobs lie together in memory, as they will be served.
         for (url, trusted), members in groupby(sorted(targets, key=_RESOURCE), _RESOURCE):
             group = list(members)
-            self._added += 1
             if url.startswith("mailto:"):
-                domains = mail_domains(url) or []
-                landed = partial(self._mail_landed, group, _Mail(len(domains)))
-                for domain in domains:
-                    self._frontier.add(Request(f"mailto:{domain}"), landed)
+                self._add_mail(mail_domains(url) or [], group)
                 continue
-            first = self._first_request(url, _depth(url, group), trusted)
-            if not (self.cache and self._answer_from(self.cache, first, group)):
-                self._frontier.add(first, partial(self._land, group))
+            first = self._first_request(url, Depth.LINKS if crawl else _depth(url, group), trusted)
+            if render:
+                first = first._replace(render=render, depth=max(first.depth, Depth.ANCHORS), head=False)
+                for view in [one for one in group if is_route(one.fragment) and render != "unavailable"]:
+                    group.remove(view)
+                    self._add(first._replace(route=view.fragment), [view])
+            if group and (crawl or not (self.cache and self._answer_from(self.cache, first, group))):
+                self._add(first, group)
 
-    async def drain(self) -> None:
-        await self._frontier.drain(lambda: self._watcher.progress("check", self._landed, self._added))
+    def _add(self, first: Request, group: list[Target]) -> None:
+        self.added += 1
+        self._frontier.add(first, partial(self._land, group))
+
+    def _add_mail(self, domains: list[str], group: list[Target]) -> None:
+        self.added += 1
+        landed = partial(self._mail_landed, group, _Mail(len(domains)))
+        for domain in domains:
+            self._frontier.add(Request(f"mailto:{domain}"), landed)
+
+    def read_with(self, read: Callable[[Request, Observation], PackedAnchors | None]) -> None:
+        self._frontier.read = read
+
+    def remember(self, url: str, private: bool, anchors: PackedAnchors | None) -> None:
+        self._frontier.remember(Observation(Request(url, Depth.LINKS), 200, private=private, anchors=anchors))
+
+    def slow_down(self, origin: str, interval: float) -> None:
+        self._frontier.pacer_of(origin).keep_interval(interval, time.monotonic())
+
+    async def drain(self, tick: Callable[[], None] = lambda: None) -> None:
+        await self._frontier.drain(tick)
 
     async def close(self) -> None:
         await self._frontier.close()
-        self._fetcher.close()
+        await self._fetcher.close()
 
     def _first_request(self, url: str, depth: Depth, trusted: bool) -> Request:
         if "@" not in url and self._settings.method == "get":
@@ -97,17 +138,16 @@ class RemoteStage:
         verdicts = [verdict_with_fragment(landing, first.url, target.fragment) for target in group]
         if any(verdict.outcome is not Outcome.OK for verdict in verdicts):
             return False
-        self._landed += 1
         for target, verdict in zip(group, verdicts, strict=True):
             self._settle(target, verdict)
         return True
 
     def _may_cache(self, request: Request) -> bool:
-        stricter = request.head or (self._settings.require_https and request.url.startswith("http:"))
+        stricter = request.head or request.render or (self._settings.require_https and request.url.startswith("http:"))
         return not (stricter or request.headers or self._credentials.reach(request.url))
 
     def _land(self, group: list[Target], first: Request, landing: Landing) -> None:
-        self._landed += 1
+        self.landed += 1
         for target in group:
             self._settle(target, verdict_with_fragment(landing, first.url, target.fragment))
         if self.cache and self._may_cache(first) and not self._credentials.reach(landing.page.url):
@@ -118,7 +158,7 @@ class RemoteStage:
         verdicts = filter(None, (mail.verdict, landing.verdict._replace(status=None)))
         mail.left, mail.verdict = mail.left - 1, min(verdicts, key=lambda verdict: ranks.index(verdict.outcome))
         if not mail.left:
-            self._landed += 1
+            self.landed += 1
             for target in group:
                 self._settle(target, mail.verdict)
 

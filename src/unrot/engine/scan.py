@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
 
 from unrot.config.settings import Settings
 from unrot.engine.targets import Targets
@@ -12,7 +11,7 @@ from unrot.extract.content import LONGEST_LINK, Content, Ref, Syntax, all_links,
 from unrot.extract.ignores import END, ignored_in
 from unrot.fetch.files import DiskTree, absolute
 from unrot.fetch.repository import find_repository
-from unrot.model import FOUND, Anchors, Document, Kind, Link, Occurrence, Page, Target, Verdict
+from unrot.model import FOUND, Anchors, Document, Kind, Link, Occurrence, PackedAnchors, Page, Target, Verdict
 from unrot.probe.fragments import judge_fragment
 from unrot.reasons import Reason
 from unrot.sites.detect import Sites
@@ -22,22 +21,6 @@ from unrot.urls import paths, web
 from unrot.urls.screen import Screen
 
 _IGNORED = Verdict.skipped(Reason.IGNORED)
-
-
-class PackedAnchors(NamedTuple):
-    """As joined strings, anchors take a fifth of the memory and cross between processes at once."""
-
-    names: str
-    hinted: str
-    rest: Anchors
-
-    @classmethod
-    def pack(cls, anchors: Anchors) -> Self:
-        rest = anchors._replace(names=frozenset(), hinted=frozenset())
-        return cls("\0".join(anchors.names), "\0".join(anchors.hinted), rest)
-
-    def unpack(self) -> Anchors:
-        return self.rest._replace(names=frozenset(self.names.split("\0")), hinted=frozenset(self.hinted.split("\0")))
 
 
 @dataclass(slots=True)

@@ -48,7 +48,8 @@ class Targets:
         """`site` is None for a fetched page."""
         self._document, self._site, self._published = document, site, published
         self._base, self._local_base = self._bases(document, content.base)
-        scope = (site, published, site and site.scope(document.path), self._base, self._local_base, document.trusted)
+        folder = self._base and self._base.partition("#")[0].partition("?")[0].rpartition("/")[0]
+        scope = (site, published, site and site.scope(document.path), folder, self._local_base, document.trusted)
         if scope != self._scope:
             self._scope, self._known, self._spots = scope, {}, {}
         self._own = (paths.file_url(document.path), site.at_file(document.path)) if site else None

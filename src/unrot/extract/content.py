@@ -23,6 +23,7 @@ class Syntax(NamedTuple):
 
     wikilinks: bool = False
     verbatim: bool = False  # URLs in code
+    context: bool = False  # each link's text and region too
 
 
 PLAIN = Syntax()

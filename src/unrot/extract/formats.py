@@ -40,7 +40,6 @@ _BY_MEDIA_TYPE = {
     "text/xml": "xml",
 }
 _READERS = {  # each takes bytes and a charset
-    "html": ("html", "read_html"),
     "css": ("css", "read_css"),
     "text": ("text", "read_whole_text"),
     "xml": ("text", "read_xml"),
@@ -111,6 +110,10 @@ def read(format: str, data: bytes, charset: str | None = None, syntax: Syntax = 
         from unrot.extract.draft import Draft
 
         return Draft(decode(data, charset), syntax, mdx=True).read()
+    if format == "html":
+        from unrot.extract.html import read_html
+
+        return read_html(data, charset, syntax.context)
     module, function = _READERS[format]
     content: Content = getattr(import_module(f"unrot.extract.{module}"), function)(data, charset)
     return content

@@ -26,6 +26,11 @@ _LINKING_TAGS = {
 }
 _UNVISITED_RELATIONS = {"preconnect", "dns-prefetch", "profile", "pingback", "edituri", "webmention"}
 _PREVIEW = re.compile(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
+_REGIONS = {
+    "nav": "nav, [role=navigation]",
+    "header": "header, [role=banner], #header",
+    "footer": "footer, [role=contentinfo], #footer, .footer",
+}
 _MOUNT_POINTS = {"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "swagger-ui", "redoc", "react-root"}
 # A tree takes up to 500 bytes a tag, and 22 bytes a character of unbroken text. A larger page is parsed in slices.
 _TAGS_PER_SLICE, _BYTES_PER_SLICE = 400_000, 16 * 2**20
@@ -48,11 +53,11 @@ class Snippet(NamedTuple):
     headings: list[str]
 
 
-def read_html(data: bytes, charset: str | None = None) -> Content:
+def read_html(data: bytes, charset: str | None = None, context: bool = False) -> Content:
     if len(data) > _BYTES_PER_SLICE or (len(data) > _TAGS_PER_SLICE and data.count(b"<") > _TAGS_PER_SLICE):
         return _read_in_slices(decode(data, _parse(data[:4096], charset).encoding))
     tree = _parse(data, charset)
-    return _read(tree, cache(lambda: decode(data, tree.encoding)))
+    return _read(tree, cache(lambda: decode(data, tree.encoding)), context)
 
 
 def read_snippet(html: str) -> Snippet:
@@ -63,7 +68,7 @@ def read_snippet(html: str) -> Snippet:
         tree = turbohtml.parse_fragment(html[start:end], "template", source_locations=True)
         page = _Page(tree)
         places = page.places(page.refs, cache(partial(html.__getitem__, slice(start, end))))
-        snippet.marks.extend((start + offset, to, kind, written) for offset, _, _, to, kind, written in places)
+        snippet.marks.extend((start + offset, to, kind, written) for _, offset, _, _, to, kind, written in places)
         snippet.ids.update(_ids(tree))
         snippet.headings.extend(heading.text for heading in tree.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
     return snippet
@@ -91,12 +96,14 @@ def _parse(data: bytes, charset: str | None) -> turbohtml.Document:
         return _parse(data, None)
 
 
-def _read(tree: turbohtml.Document, source: Callable[[], str]) -> Content:
+def _read(tree: turbohtml.Document, source: Callable[[], str], context: bool = False) -> Content:
     page = _Page(tree)
 
     def locate(wanted: Container[Ref]) -> Iterator[Link]:
-        for _, line, column, destination, kind, written in page.places(wanted, source):
-            yield Link(destination, kind, written, line, column)
+        regions = _regions(tree) if context else {}
+        for element, _, line, column, destination, kind, written in page.places(wanted, source):
+            text = _label(element) if context else None
+            yield Link(destination, kind, written, line, column, None, None, None, text, regions.get(element))
 
     ids = _ids(tree)
     shell = bool(page.scripts) and _is_shell(tree, ids)
@@ -146,8 +153,8 @@ class _Page:
 
     def places(
         self, wanted: Container[Ref], source: Callable[[], str]
-    ) -> Iterator[tuple[int, int, int, str, Kind, str]]:
-        """The offset, line, column, destination, kind and written text of each wanted link."""
+    ) -> Iterator[tuple[Element, int, int, int, str, Kind, str]]:
+        """The element, offset, line, column, destination, kind and written text of each wanted link."""
         html, symbol = Kind.HTML, Kind.SYMBOL
         for element, attribute, to in self._uses:
             kind = symbol if element.tag == "use" else html
@@ -158,14 +165,34 @@ class _Page:
                 if span.end_offset - span.start_offset > plain_length and element.attr(attribute) == to:
                     written = source()[span.start_offset : span.end_offset].partition("=")[2].strip()
                     written = written[1:-1] if written.startswith(("'", '"')) else written or to
-                yield span.start_offset, span.start_line, span.start_col + 1, to, kind, written
+                yield element, span.start_offset, span.start_line, span.start_col + 1, to, kind, written
         for element, marks in self._sheets:
             if marks and (location := element.source_location):
                 tag = location.start_tag
                 cursor = Cursor(element.text, tag.end_line, tag.end_col + 1)
                 for offset, to, kind, written in marks:
                     if (to, kind) in wanted:
-                        yield tag.end_offset + offset, *cursor.at(offset), to, kind, written
+                        yield element, tag.end_offset + offset, *cursor.at(offset), to, kind, written
+
+
+def _label(element: Element) -> str | None:
+    """What a reader sees of a link: its text, or else its picture's."""
+    if element.tag != "a":
+        return element.attr("alt")
+    if text := element.text[:400].split():
+        return " ".join(text)[:200]
+    image = element.select_one("[alt]")
+    return (element.attr("aria-label") or (image and image.attr("alt")) or element.attr("title") or "")[:200]
+
+
+def _regions(tree: Node) -> dict[Element, str]:
+    """The part of the page's frame that each element is in. An article's own header is no such part."""
+    found: dict[Element, str] = {}
+    for region, selector in _REGIONS.items():
+        for part in tree.select(selector):
+            if part not in found and (region == "nav" or not part.closest("article, main")):
+                found.update(dict.fromkeys(part.select("*"), region))
+    return found
 
 
 def _ids(tree: Node) -> set[str]:

@@ -31,7 +31,8 @@ _HEADERS = {
 }
 # Enough of a page for its title and first heading, which show a wall or a soft 404.
 GLANCE_BYTES, GLANCE_SECONDS = 64 * 1024, 1.5
-PAGE_BYTES = 16 * 2**20  # after decompression
+# After decompression. The last is the sitemap protocol's limit.
+_MOST_BYTES = {Depth.EXISTS: GLANCE_BYTES, Depth.ANCHORS: 16 * 2**20, Depth.LINKS: 16 * 2**20, Depth.BODY: 50 * 2**20}
 _SMALL_BODY = 16 * 1024
 _ROUTINE = {"content-type", "content-length", "content-encoding", "transfer-encoding", "connection", "keep-alive"}
 _ROUTINE |= {"date", "server", "etag", "last-modified", "accept-ranges", "cache-control", "expires", "vary"}
@@ -93,7 +94,7 @@ class HttpFetcher:
             if not line.users:
                 self._rest(origin, line)
 
-    def close(self) -> None:
+    async def close(self) -> None:
         for line in self._lines.values():
             line.client.close()
         self._lines.clear()
@@ -159,14 +160,18 @@ class HttpFetcher:
             options["cookie_provider"] = jar = wreq.Jar()
             for url, cookie in (*self._credentials.cookies, *request.cookies):
                 jar.add(cookie, url)
-        response = await (line.client.head if request.head else line.client.get)(request.url, **options)
+        send = line.client.head if request.head else line.client.get
+        if request.post is not None:
+            send, options["body"] = line.client.post, request.post
+        response = await send(request.url, **options)
         status, body, complete = response.status.as_int(), b"", False
         headers = _as_text(response.headers, status)
         media_type = headers.get("content-type", "html").lower()
         textual = "html" in media_type or ((request.errand or status >= 400) and "image" not in media_type)
-        if (textual or request.depth is Depth.LINKS) and not (request.head or 300 <= status < 400):
+        wanted = textual or request.depth is Depth.BODY or (request.depth is Depth.LINKS and "css" in media_type)
+        if wanted and not (request.head or 300 <= status < 400):
             if request.depth or (response.content_length or _SMALL_BODY) >= _SMALL_BODY:
-                body, complete = await _read(response, whole=bool(request.depth) and status < 300)
+                body, complete = await _read(response, request.depth if status < 300 else Depth.EXISTS)
             else:  # the usual case on a fast host, where a timer of our own would cost a tenth of the request
                 try:  # noqa: SIM105
                     body, complete = bytes(await response.bytes()), True
@@ -221,12 +226,12 @@ def _worth_reading(joined: bytes, succeeded: bool) -> list[str]:
     )
 
 
-async def _read(response: wreq.Response, whole: bool) -> tuple[bytes, bool]:
+async def _read(response: wreq.Response, depth: Depth) -> tuple[bytes, bool]:
     """The body as far as the limits allow, and whether that is all of it. The request's deadline still runs."""
     chunks: list[memoryview] = []
     try:
-        room = PAGE_BYTES if whole else GLANCE_BYTES
-        async with asyncio.timeout(None if whole else GLANCE_SECONDS):
+        room = _MOST_BYTES[depth]
+        async with asyncio.timeout(None if depth else GLANCE_SECONDS):
             async for chunk in response.stream():
                 if isinstance(chunk, memoryview):
                     chunks.append(chunk)

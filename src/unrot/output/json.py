@@ -15,12 +15,20 @@ def dumps(value: object) -> str:
 
 
 def render(report: Report, *, verdicts: bool = True) -> Iterator[str]:
-    head: dict[str, object] = {"schema": SCHEMA, "complete": report.complete, "problems": report.problems}
+    head: dict[str, object] = {
+        "schema": SCHEMA,
+        "complete": report.complete,
+        "problems": [*report.problems, *report.limits],
+    }
     if verdicts:
         order = (Outcome.OK, Outcome.BROKEN, Outcome.UNSURE, Outcome.SKIPPED)
         head["summary"] = {"total": report.counts.total()} | {one.value: report.counts[one] for one in order}
     if report.generators:
         head["generators"] = report.generators
+    if site := report.site:
+        head["pages"], head["orphans"] = report.documents, site.orphans
+        head["sitemap"] = [_link(finding, verdicts) for finding in site.sitemap]
+        head["traps"] = [{"trap": trap, "links": count} for trap, count in site.traps]
     yield f'{dumps(head)[:-1]},\n "links": ['
     for number, finding in enumerate(report.findings):
         yield f"{',' if number else ''}\n  {dumps(_link(finding, verdicts))}"

@@ -18,14 +18,24 @@ _LABELS = {"read": "Reading files", "check": "Checking links"}
 class Bar(Watcher):
     def __init__(self, shown: bool) -> None:
         self._next_draw = time.monotonic() + _PATIENCE if shown else float("inf")
+        self._started = time.monotonic()
         self._bar: Progress | None = None
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        if (now := time.monotonic()) < self._next_draw:
-            return
-        self._next_draw = now + _REDRAW
-        bar = self._bar = self._bar or _start()
-        bar.update(bar.task_ids[0], description=_LABELS[stage], completed=done, total=total or None, refresh=True)
+        self._draw(_LABELS[stage], done, total, f"{done:,}/{total:,}")
+
+    def crawling(self, pages: int, links: int, queued: int, broken: int) -> None:
+        rate = pages / max(0.001, time.monotonic() - self._started)
+        facts = f"{pages:,} pages, {links:,} links, {queued:,} queued, {rate:,.0f} pages/s, {broken:,} broken"
+        self._draw("Crawling", links - queued, links, facts)
+
+    def _draw(self, label: str, done: int, total: int, facts: str) -> None:
+        if (now := time.monotonic()) >= self._next_draw:
+            self._next_draw = now + _REDRAW
+            bar = self._bar = self._bar or _start()
+            bar.update(
+                bar.task_ids[0], description=label, completed=done, total=total or None, facts=facts, refresh=True
+            )
 
     def close(self) -> None:
         if self._bar:
@@ -46,11 +56,11 @@ class Narration(Bar):
 
 def _start() -> "Progress":
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[facts]}"), TimeElapsedColumn())
     # No refresh thread: the parsing pool may fork.
     bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
-    bar.add_task("")
+    bar.add_task("", facts="")
     bar.start()
     return bar

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from unrot.model import Finding, Occurrence, Outcome, Report, Verdict
+from unrot.model import Finding, Occurrence, Outcome, Report, SiteFacts, Verdict
 from unrot.reasons import Reason
 from unrot.urls import web
 
@@ -58,6 +58,8 @@ def render(report: Report, style: Style) -> Iterator[str]:
             yield style.paint("bold", title) + "\n"
             yield from _rows(_uses(findings), style)
             yield "\n"
+    if report.site:
+        yield from _about_site(report.site, style)
     if reasons := dict.fromkeys(finding.verdict.reason for finding in by_outcome[Outcome.BROKEN]):
         yield style.paint("bold", "What to do") + "\n"
         yield from (f"  {reason.phrase}: {style.paint('dim', reason.advice)}\n" for reason in reasons)
@@ -75,9 +77,31 @@ def summary(report: Report, style: Style) -> str:
     stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in report.seconds)
     times = style.paint("dim", f"in {sum(seconds for _, seconds in report.seconds):.2f} s ({stages})")
     start = "" if report.complete else style.paint(Outcome.BROKEN, "Incomplete. ")
-    scope = f"{counted(counts.total(), 'link')} in {counted(report.documents, 'document')}"
+    scope = f"{counted(counts.total(), 'link')} in {counted(report.documents, 'page' if report.site else 'document')}"
     scope += f" ({safe(', '.join(report.generators))})" if report.generators else ""
     return f"{start}{scope}: {', '.join(parts)} {times}"
+
+
+def _about_site(site: SiteFacts, style: Style) -> Iterator[str]:
+    sections = {
+        "Sitemap entries that fail or redirect": [f"{one.url}  {_sitemap_fault(one.verdict)}" for one in site.sitemap],
+        "Orphans (in a sitemap, linked from nowhere)": list(site.orphans),
+        "Traps that were cut": [f"{trap}: {counted(count, 'link')} not followed" for trap, count in site.traps],
+    }
+    for title, lines in sections.items():
+        if lines:
+            shown = lines if style.every_place or title.startswith("Traps") else lines[:20]
+            yield style.paint("bold", title) + "\n"
+            yield from (f"  {safe(line)}\n" for line in shown)
+            yield (
+                style.paint("dim", f"  and {len(lines) - 20:,} more (-v lists them)") + "\n\n"
+                if shown != lines
+                else "\n"
+            )
+
+
+def _sitemap_fault(verdict: Verdict) -> str:
+    return f"redirects to {verdict.final_url}" if verdict.outcome is Outcome.OK else cause(verdict)
 
 
 def _uses(findings: Iterable[Finding]) -> list[tuple[Occurrence, Verdict]]:
@@ -124,6 +148,7 @@ def _rows(uses: list[tuple[Occurrence, Verdict]], style: Style) -> Iterator[str]
     for where, link, at, verdict in cells:
         defined = style.paint("dim", f", defined on line {at.definition}") if at.definition else ""
         defined += style.paint("dim", f", in cell {at.cell}") if at.cell else ""
+        defined += style.paint("dim", f' "{safe(at.text[:60])}"') if at.text else ""
         why = style.paint(verdict.outcome, safe(cause(verdict)))
         yield f"  {where:<{first}}  {style.paint('link', link.ljust(second))}  {why}{defined}\n"
 

@@ -94,8 +94,14 @@ def _like_a_made_up_path(case: Case, page: Observation, outline: "Outline") -> R
     asked = case.first.url if web.origin_of(case.first.url) == origin else page.url
     section, more, _ = web.parsed(asked).pathname[1:].partition("/")
     for folder in ["", f"{section}/"] if more else [""]:
-        url = f"{origin}/{folder}{made_up}"
-        decoy = case.visit(Request(url, Depth.EXISTS, page.request.trusted, page.request.headers, f"decoy /{folder}"))
+        own = page.request
+        request = Request(f"{origin}/{folder}{made_up}", Depth.EXISTS, own.trusted, own.headers, f"decoy /{folder}")
+        if own.shell is not None:  # an app says "not found" only once it runs
+            route = own.route and f"{own.route.partition('/')[0]}/{made_up}"
+            request = request._replace(
+                url=page.url if route else request.url, depth=Depth.ANCHORS, render="always", route=route
+            )
+        decoy = case.visit(request)
         if isinstance(decoy, Request):
             return decoy
         if decoy.verdict.outcome is Outcome.OK:

@@ -2,23 +2,37 @@
 
 from unrot.exchange import Observation
 from unrot.extract import formats
+from unrot.extract.content import Content
 from unrot.extract.slugs import github_anchors
-from unrot.model import Anchors, Outcome, Verdict
+from unrot.model import Outcome, PackedAnchors, Verdict
 from unrot.probe.fragments import judge_fragment
 from unrot.probe.policy import Landing
 from unrot.probe.quirks import quirk_for
 from unrot.reasons import Reason
 
 
-def anchors_of(page: Observation) -> Anchors | None:
+def anchors_of(page: Observation, content: Content | None = None) -> PackedAnchors | None:
     """None for a page whose fragments are its viewer's business, such as a PDF or plain text."""
     if page.request.errand == "markdown":
         anchors = github_anchors(formats.read("markdown", page.body, page.charset))
     elif "html" in page.media_type or (not page.media_type and formats.looks_like_html(page.body)):
-        anchors = formats.html_anchors(formats.read("html", page.body, page.charset))
+        anchors = formats.html_anchors(content or formats.read("html", page.body, page.charset))
     else:
         return None
-    return anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED)
+    if page.request.shell is not None:  # its scripts have had their turn
+        anchors = anchors._replace(doubt=None, hinted=frozenset())
+    return PackedAnchors.pack(anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED))
+
+
+def why_unreadable(landing: Landing) -> str | None:
+    """For a page whose links are wanted."""
+    verdict = landing.verdict
+    if verdict.reason is Reason.NEEDS_JAVASCRIPT:
+        advice = f". To read it, {verdict.reason.advice}" * (landing.page.request.shell is None)
+        return f"needs JavaScript: {verdict.detail}{advice}"
+    if not landing.is_readable:
+        return verdict.describe()
+    return None if landing.page.complete else "read only in part: it broke off, or is past the size limit for a page"
 
 
 def needs_anchors(url: str, fragment: str) -> bool:
@@ -27,10 +41,10 @@ def needs_anchors(url: str, fragment: str) -> bool:
 
 
 def verdict_with_fragment(landing: Landing, url: str, fragment: str) -> Verdict:
-    verdict, anchors = landing.verdict, landing.page.anchors
-    if not fragment or anchors is None or verdict.outcome is not Outcome.OK or not landing.keeps_fragment:
+    verdict, packed = landing.verdict, landing.page.anchors
+    if not fragment or packed is None or verdict.outcome is not Outcome.OK or not landing.keeps_fragment:
         return verdict
-    quirk = quirk_for(landing.page.url)
+    anchors, quirk = packed.unpack(), quirk_for(landing.page.url)
     if not needs_anchors(url, fragment) or not needs_anchors(landing.page.url, fragment):
         return verdict
     if quirk and quirk.scripted_pages and quirk.scripted_pages.search(f"{landing.page.url}#{fragment}"):

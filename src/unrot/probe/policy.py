@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from unrot.config.values import HostSettings
 from unrot.exchange import Observation, Request
 from unrot.model import Verdict
+from unrot.reasons import Reason
 from unrot.urls import web
 
 
@@ -21,7 +22,9 @@ class Policy:
     require_https: bool = False
     github_token: bool = False
     github_owner: str = ""  # of the repository being checked, in lower case
-    excludes: Callable[[str], bool] = lambda url: False
+    remap: Callable[[str], str] = lambda url: url
+    forbids: Callable[[str], Verdict | None] = lambda url: None  # where no redirect or side question may lead
+    unsafe: Callable[[str], Verdict | None] | None = None  # the same for a page's own scripts, if it differs
 
 
 def host_settings(hosts: Mapping[str, HostSettings], url: str) -> HostSettings:
@@ -42,6 +45,18 @@ class Landing(NamedTuple):
     page: Observation
     rule: str
     keeps_fragment: bool = True  # False when a redirect named a fragment of its own
+
+    @property
+    def is_readable(self) -> bool:
+        """For a page that the user named: what it leads to is what they want read."""
+        allowed = (
+            Reason.FOUND,
+            Reason.MOVED_PERMANENTLY,
+            Reason.REDIRECTED_TO_HOME,
+            Reason.INSECURE_LINK,
+            Reason.NEEDS_JAVASCRIPT,
+        )
+        return self.page.succeeded and self.verdict.reason in allowed
 
 
 Trail: TypeAlias = Sequence[Observation]  # one errand's observations, in order; never empty

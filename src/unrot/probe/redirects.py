@@ -8,7 +8,6 @@ from unrot.probe.policy import Policy, Trail
 from unrot.probe.quota import retry_after
 from unrot.reasons import Reason
 from unrot.urls import web
-from unrot.urls.screen import EXCLUDED
 
 REDIRECTS = (301, 302, 303, 307, 308)
 _BROWSERS_LIMIT = 20
@@ -31,11 +30,13 @@ def follow_redirect(trail: Trail, policy: Policy) -> Request | Verdict | None:
     if not to.href.startswith(web.WEB):
         return Verdict.skipped(Reason.UNSUPPORTED_SCHEME, f"it redirects to a {to.protocol[:30]} address")
     url = web.split_credentials(to.href.partition("#")[0])[0]
-    if policy.excludes(url):
-        return EXCLUDED._replace(final_url=url)
+    if web.origin_of(url) != web.origin_of(last.url) and (moved := web.parse(policy.remap(url))):
+        url = web.split_credentials(moved.href)[0] if moved.href.startswith(web.WEB) else url
+    if barred := policy.forbids(url):
+        return barred._replace(final_url=url)
     before = last.request
     cookies = (*before.cookies, *((last.url, line) for line in last.headers.get("set-cookie", "").splitlines()))
-    visits = [seen.request for seen in trail if seen.url == url]
+    visits = [seen.request for seen in trail if seen.url == url and seen.request.shell is None]
     if len(visits) >= _MOST_VISITS or any(_jar(visit.cookies) == _jar(cookies) for visit in visits):
         return Verdict.broken(Reason.REDIRECT_LOOP)
     if (hops := sum(seen.request.why is Why.HOP for seen in trail)) >= policy.redirects:
@@ -51,6 +52,7 @@ def follow_redirect(trail: Trail, policy: Policy) -> Request | Verdict | None:
         trusted=before.trusted and last.private,
         headers=first.headers if at_home else (),
         token=first.token and at_home,
+        shell=None,
         why=Why.HOP,
         attempt=len(visits),
         delay=delay,

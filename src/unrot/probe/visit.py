@@ -7,6 +7,7 @@ from unrot.exchange import Depth, Observation, Request, Why
 from unrot.model import FOUND, Verdict
 from unrot.probe.policy import Landing, Policy, Rule, Trail, host_settings
 from unrot.probe.redirects import REDIRECTS, follow_redirect
+from unrot.probe.render import browser_failure, render_shell
 from unrot.probe.retries import retry_failure, retry_server_error, wait_out_throttle
 from unrot.probe.walls import stop_at_wall
 from unrot.reasons import Reason
@@ -42,6 +43,7 @@ def read_status(trail: Trail, policy: Policy) -> Verdict:
 
 
 _RULES: tuple[Rule, ...] = (
+    browser_failure,
     retry_failure,
     accept_by_setting,
     stop_at_wall,
@@ -49,6 +51,7 @@ _RULES: tuple[Rule, ...] = (
     wait_out_throttle,
     retry_server_error,
     follow_redirect,
+    render_shell,
     read_status,
 )
 
@@ -66,7 +69,8 @@ class Case(NamedTuple):
     def visit(self, first: Request) -> Request | Landing:
         """The errand's next request, or how it ended."""
         if not (trail := self.trail(first.errand)):
-            return first
+            barred = first.errand and self.policy.forbids(first.url)
+            return Landing(barred, Observation(first), "settings") if barred else first
         last = trail[-1]
         for rule in _RULES:
             if (result := rule(trail, self.policy)) is not None:

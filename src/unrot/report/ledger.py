@@ -30,14 +30,14 @@ class Ledger:
         if url is None:  # text that is no URL is told apart by how it is written
             for occurrence in occurrences:
                 self._enter(occurrence.link, None, verdict, [occurrence])
-        elif self._lists(verdict):
+        elif self.lists(verdict):
             self._enter(url, url, verdict, occurrences)
         elif self._judged:
             self.count({url: verdict})
         else:
             self._quiet[url] = verdict
 
-    def _lists(self, verdict: Verdict) -> bool:
+    def lists(self, verdict: Verdict) -> bool:
         return (
             self._list_all
             or verdict.needs_attention
@@ -77,7 +77,7 @@ class Ledger:
         findings = [
             Finding(url, verdict, tuple(places if len(places) == 1 else sorted(set(places), key=_place)))
             for url, verdict, places in self._entries.values()
-            if self._lists(verdict)
+            if self.lists(verdict)
         ]
         findings.sort(key=lambda one: (_RANK[one.verdict.outcome], _place(one.occurrences[0]), one.url or ""))
         worst: dict[str, Outcome] = {}

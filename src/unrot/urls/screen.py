@@ -54,9 +54,9 @@ class Screen:
             return False
         return any(map(self.forbids, forms)) if self._exclude else bool(self._include)
 
-    def forbids(self, url: str) -> bool:
+    def forbids(self, url: str) -> Verdict | None:
         """Whether even a redirect must not lead here."""
-        return any(pattern.search(url) for pattern in self._exclude) and not self._includes(url)
+        return EXCLUDED if any(pattern.search(url) for pattern in self._exclude) and not self._includes(url) else None
 
     def judge(self, url: str) -> Verdict | None:
         """None for a URL that has to be asked for."""

@@ -1,0 +1,108 @@
+"""Times `unrot crawl` beside LinkChecker and linkinator, and on generated sites of growing size.
+
+    python bench/crawl.py [peers] [growth]
+
+`peers` needs `linkchecker` (PyPI's LinkChecker) and `linkinator` (npm) on PATH. No tool may leave the local server.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from nginx import free_port, nginx
+from run import tool
+
+DOCS = "/usr/share/doc/postgresql-doc-15/html"
+ROUNDS = 3
+
+
+def cost(command: list[str]) -> tuple[float, int, str]:
+    """Wall time, peak memory in MB, and the output."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        peak = os.wait4(process.pid, 0)[2].ru_maxrss // 1024
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        return seconds, peak, output.read()
+
+
+def crawl(url: str) -> list[str]:
+    return [tool("unrot"), "crawl", url, "--format", "json", "--include", r"^http://127\.0\.0\.1:"]
+
+
+def peers(folder: Path) -> bool:
+    port = free_port("127.0.0.1")
+    url, log = f"http://127.0.0.1:{port}/", folder / "access.log"
+    # LinkChecker sends 10 requests a second unless this is raised and the server consents with a header.
+    (folder / "rc").write_text("[checking]\nmaxrequestspersecond=100000\n")
+    commands = {
+        "unrot": (crawl(url), 1),
+        "LinkChecker": ([tool("linkchecker"), "-f", str(folder / "rc"), "--no-status", "--threads", "10", url], 10),
+        "linkinator": (
+            [tool("linkinator"), url, "--recurse", "--skip", r"^(?!http://127\.0\.0\.1:)", "--verbosity", "error"],
+            3,
+        ),
+    }
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    pages = {}
+    with nginx(folder, f"listen 127.0.0.1:{port}; root {DOCS}; add_header LinkChecker yes; access_log {log};"):
+        for name in [*commands] * ROUNDS:
+            log.write_text("")
+            times[name].append(cost(commands[name][0])[0])
+            pages[name] = {path for line in log.read_text().splitlines() if (path := line.split()[6]).endswith(".html")}
+    good = True
+    for name, (_, target) in commands.items():
+        ratio = statistics.median(theirs / ours for theirs, ours in zip(times[name], times["unrot"], strict=True))
+        seconds = statistics.median(times[name])
+        print(f"{name}: {seconds:.2f} s, {ratio:.1f} times unrot's (target {target}), {len(pages[name])} pages fetched")
+        good &= ratio >= target and pages[name] <= pages["unrot"]
+    return good
+
+
+def generate(folder: Path, pages: int) -> None:
+    """Each page has 20 links in its navigation, 10 to other pages, and 10 anchors. One in a hundred has a dead link."""
+    nav = "".join(f'<a href="/p/{number}.html">Section {number}</a>' for number in range(20))
+    body = "".join(
+        f"<h2 id=part-{part}>Part {part}</h2><p>{'Read the gauge each morning. ' * 12}</p>" for part in range(10)
+    )
+    (folder / "p").mkdir(parents=True)
+    (folder / "index.html").write_text(nav)
+    for number in range(pages):
+        links = "".join(
+            f'\n<a href="{(number * 10 + step) % pages}.html{"#part-3" * (step == 1)}">Next</a>'
+            for step in range(1, 11)
+        )
+        dead = f'<a href="/gone/{number}">Gone</a>' * (number % 100 == 0)
+        (folder / f"p/{number}.html").write_text(
+            f"<title>Page {number}</title><nav>{nav}</nav><h1>Page</h1>{body}{links}{dead}"
+        )
+
+
+def growth(folder: Path) -> bool:
+    results = []
+    for pages in (10_000, 100_000):
+        generate(folder / str(pages), pages)
+        port = free_port("127.0.0.1")
+        with nginx(folder, f"listen 127.0.0.1:{port}; root {folder / str(pages)};"):
+            seconds, peak, output = cost(crawl(f"http://127.0.0.1:{port}/"))
+        report = json.loads(output)
+        print(
+            f"{pages:,} pages: {seconds:.1f} s, {peak} MB, {report['pages']:,} read, {report['summary']['broken']} broken"
+        )
+        results.append((seconds, peak, (report["pages"], report["summary"]["broken"]) == (pages + 1, pages // 100)))
+    ratio = results[1][0] / results[0][0]
+    print(f"ten times the pages cost {ratio:.1f} times the time (target 12), in {results[1][1]} MB (target 500)")
+    return ratio <= 12 and results[1][1] < 500 and all(right for _, _, right in results)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o755)  # as root, LinkChecker drops its privileges
+        outcomes = [job(Path(name)) for job in (peers, growth) if job.__name__ in sys.argv or len(sys.argv) == 1]
+    sys.exit(0 if outcomes and all(outcomes) else 1)

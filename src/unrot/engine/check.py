@@ -1,0 +1,133 @@
+"""A check: reads the inputs, then asks the hosts."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from unrot.config.settings import Settings
+from unrot.engine.inputs import Inputs
+from unrot.engine.local import LocalStage
+from unrot.engine.run import Run, make_policy
+from unrot.engine.scan import Scanner
+from unrot.errors import UsageError
+from unrot.exchange import Depth, Fetcher, Request
+from unrot.extract.formats import Formats
+from unrot.fetch.files import absolute
+from unrot.model import Document, Occurrence, Report, Target, Verdict, Watcher
+from unrot.reasons import Reason
+from unrot.urls import paths, web
+
+if TYPE_CHECKING:
+    from unrot.probe.policy import Landing
+
+
+class Check(Run):
+    def __init__(self, settings: Settings, watcher: Watcher, *, judging: bool = True) -> None:
+        """Without `judging`, no link is followed."""
+        super().__init__(settings, watcher)
+        self._judging = judging
+        self._formats = Formats(settings.extensions, settings.default_extension)
+        self._remote: dict[Target, list[Occurrence]] = {}  # until each has its verdict
+        self._documents: list[Document] = []
+        self._pages: list[str] = []
+        self._local: LocalStage | None = None
+
+    def read_files(self, named: Sequence[str]) -> None:
+        settings = self.settings
+        if settings.root_dir and not os.path.isdir(settings.root_dir):
+            raise UsageError(f"root-dir: {settings.root_dir} is not a folder")
+        if settings.write_baseline and settings.since:
+            raise UsageError("--write-baseline records every fault, so it cannot go with --since")
+        with self.timing("find"):
+            inputs = Inputs(named, settings, self.tree, self._formats)
+        self._documents, self._pages, self.problems, self.notes = (
+            inputs.documents,
+            inputs.pages,
+            inputs.problems,
+            inputs.notes,
+        )
+        if self._pages and settings.offline:
+            raise UsageError("a URL cannot be an input with --offline")
+        self._origins = {web.parsed(url).origin for url in self._pages}
+        self._home = self._documents[0].home if self._documents else absolute(os.curdir)
+
+        # A mistake in any of these should show before the long part.
+        since = None
+        if settings.header or settings.basic_auth or settings.cookie_jar:
+            from unrot.fetch.credentials import Credentials
+
+            Credentials(settings, self._origins)
+        if self._judging:
+            self.load_baseline()
+        if self._judging and settings.since:
+            from unrot.engine.since import Since
+
+            since = Since(settings.since, settings, self.tree, self._home)
+
+        with self.timing("read"):
+            # Even offline, --since has to see remote links: the tree may have answered one before.
+            self._scanner = Scanner(replace(settings, offline=False) if since else settings, self._origins, self.tree)
+            self._local = LocalStage(self._scanner, self.ledger, self._add_remote)
+            self._local.run(self._documents, settings.threads, self.watcher)
+        if since:
+            with self.timing("compare"):
+                since.excuse(self._documents, self.ledger, self._remote)
+        if settings.offline:
+            self._settle_the_rest(Verdict.skipped(Reason.OFFLINE))
+
+    @property
+    def needs_network(self) -> bool:
+        return bool(self._pages or self._remote)
+
+    async def ask_hosts(self, fetcher: Fetcher | None = None) -> None:
+        with self.timing("check"):
+            policy = make_policy(self.settings, self._scanner.screen, self.tree, self._home)
+            async with self.online(policy, self._origins, self._settle, fetcher) as stage:
+
+                def tick() -> None:
+                    self.watcher.progress("check", stage.landed, stage.added)
+
+                # Pages first: once every link is known, each URL can be fetched once, at the depth that it needs.
+                for url in self._pages:
+                    stage.add_url(url, Depth.BODY, partial(self._read_page, web.without_password(url)))
+                await stage.drain(tick)
+                stage.add(list(self._remote))
+                await stage.drain(tick)
+
+    def report(self, *, interrupted: bool = False) -> Report:
+        self._settle_the_rest(Verdict.skipped(Reason.INTERRUPTED))
+        local = self._local
+        self.problems += local.problems if local else ()
+        sources = {document.source for document in self._documents}
+        report = self.conclude(sources, local.documents if local else 0, interrupted=interrupted)
+        return replace(report, generators=tuple(sorted(local.generators if local else ())))
+
+    def _add_remote(self, target: Target, occurrences: list[Occurrence]) -> None:
+        if not self._judging:
+            self.ledger.add(target.url, Verdict.skipped(Reason.OFFLINE), occurrences)
+        elif self._remote.setdefault(target, occurrences) is not occurrences:
+            self._remote[target] += occurrences
+
+    def _settle(self, target: Target, verdict: Verdict) -> None:
+        self.ledger.add(target.url, verdict, self._remote.pop(target))
+
+    def _settle_the_rest(self, verdict: Verdict) -> None:
+        for target in list(self._remote):
+            self._settle(target, verdict)
+
+    def _read_page(self, source: str, first: Request, landing: "Landing") -> None:
+        from unrot.probe.pages import why_unreadable
+
+        assert self._local
+        page = landing.page
+        if trouble := why_unreadable(landing):
+            self.problems.append(f"{source}: {trouble}")
+        if not landing.is_readable:
+            return
+        format = self._formats.of_page(page.media_type, paths.suffix_of(web.parsed(page.url).pathname), page.body)
+        # As in a browser, the page's relative links inherit the login that its URL carried.
+        url = next((url for url in self._pages if web.split_credentials(url)[0] == page.url), page.url)
+        document = Document(source, format, "", "", page.body, url, page.charset, page.private and page.request.trusted)
+        self._local.take(self._scanner.scan([(0, document)]))

@@ -1,0 +1,341 @@
+"""A crawl: a check in which each page that is fetched feeds its links back into the frontier.
+
+Links that leave the site wait until the site is done. By then all their fragments are known, so each is fetched once.
+"""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+from unrot.config.settings import Settings
+from unrot.engine.discovery import OWN_SITE_HINT, Discovery
+from unrot.engine.remote import RemoteStage
+from unrot.engine.run import Run, make_policy
+from unrot.engine.scope import Scope
+from unrot.engine.state import State, StoredPage
+from unrot.engine.targets import Targets
+from unrot.errors import UsageError
+from unrot.exchange import Depth, Fetcher, Observation, Request
+from unrot.extract import formats
+from unrot.extract.content import LONGEST_LINK, Content, Syntax, all_links, from_links
+from unrot.fetch.files import absolute
+from unrot.model import Document, Kind, Link, Occurrence, Outcome, PackedAnchors, Report, Target, Verdict, Watcher
+from unrot.probe.pages import anchors_of, why_unreadable
+from unrot.probe.policy import Landing
+from unrot.reasons import Reason
+from unrot.report.site import SiteGraph
+from unrot.urls import paths, traps, web
+from unrot.urls.screen import Screen
+
+_ASSETS = {"css", "js", "mjs", "json", "xml", "txt", "pdf", "zip", "gz", "png", "jpg", "jpeg", "gif", "svg", "webp"}
+_ASSETS |= {"avif", "ico", "woff", "woff2", "ttf", "eot", "otf", "mp3", "mp4", "webm", "webmanifest"}
+_IN_CONTEXT = Syntax(context=True)
+
+
+class Crawl(Run):
+    def __init__(self, url: str, settings: Settings, watcher: Watcher) -> None:
+        if settings.offline:
+            raise UsageError(
+                "a site cannot be crawled with --offline", "For a folder of built pages, use `unrot check`."
+            )
+        named = web.parse(url)
+        start = named and web.parse(Screen(settings).remap(named.href))
+        if not start or not start.href.startswith(web.WEB):
+            raise UsageError(f"{web.without_password(url)[:200]} is not a web address", "Start it with https://.")
+        self._start, login = web.split_credentials(start.href.partition("#")[0])
+        if login:
+            settings = replace(settings, basic_auth=(*settings.basic_auth, f"{start.origin} {login}"))
+        super().__init__(settings, Watcher())
+        self._watcher = watcher
+        self._scope, self._traps = Scope(settings), traps.Traps()
+        self._origins = {start.origin}
+        self._screen = Screen(settings, self._origins)
+        self._targets = Targets(settings, self._screen, self.tree)
+        self.load_baseline()
+        self._state = State(settings.resume, self._start)
+        self._earlier = self._state.verdicts()
+        self._verdicts: dict[str, Verdict | None] = {}  # of every link, by URL; None while it is pending
+        self._admitted: dict[str, Verdict | None] = {}  # of every address in scope; a verdict if it was cut
+        self._pages: dict[str, bool] = {}  # what has been read, and whether it is HTML
+        self._found: deque[tuple[Target, str]] = deque()  # new links, each with the page that it is on
+        self._held: dict[str, list[tuple[Target, str]]] = {}  # until a robots.txt or a test of a series has come
+        self._outside: list[Target] = []
+        self._sitemap: dict[str, Occurrence] = {}
+        self._level, self._page_count, self._failures, self._feeding = 0, 0, 0, False
+        self._limits: list[str] = []
+
+    async def run(self, fetcher: Fetcher | None = None) -> None:
+        screen, scope = self._screen, self._scope
+        policy = make_policy(self.settings, screen, self.tree, absolute(os.curdir))
+        policy = replace(
+            policy,
+            forbids=lambda url: screen.forbids(url) or scope.bars(url),
+            unsafe=lambda url: screen.forbids(url) or scope.harms(url),
+        )
+        async with self.online(policy, set(self._origins), self._settle, fetcher) as self._stage:
+            self._stage.read_with(self._read)
+            try:
+                async with asyncio.timeout(self.settings.max_time):
+                    await self._explore(self._stage)
+            except TimeoutError:
+                self._limits.append(f"stopped at the limit of {self.settings.max_time:g} s (--max-time)")
+
+    async def _explore(self, stage: RemoteStage) -> None:
+        self._discovery = Discovery(
+            stage, self._scope, self._screen, not self.settings.ignore_robots, self.problems, self.notes
+        )
+        with self.timing("start"):
+            if not (start := await self._enter(stage)):
+                return
+            self._admitted[start.url], self._page_count = None, 1
+            self._discovery.read_sitemaps(self._scope.prefix, start.private)
+            await stage.drain(self._tick)
+            self._take_sitemap(start)
+        while self._found or self._outside:
+            with self.timing("crawl"):
+                while self._found:
+                    self._level += 1
+                    self._feed(force=True)
+                    await stage.drain(self._tick)
+            with self.timing("outside"):
+                outside, self._outside = self._outside, []
+                stage.add(outside)
+                await stage.drain(self._tick)
+
+    async def _enter(self, stage: RemoteStage) -> StoredPage | None:
+        """Reads the start page, whose final address sets the scope."""
+        if start := self._state.start_page():
+            if await self._may_enter(start.url):
+                self._restore(start, "")
+                return start
+            return None
+        landings: list[Landing] = []
+        if not await self._may_enter(self._start):
+            return None
+        self._scope.prefix = "\0"  # nothing is in scope until the redirects have been followed
+        stage.add_url(self._start, Depth.LINKS, lambda _, landing: landings.append(landing))
+        await stage.drain(self._tick)
+        landing, url = landings[0], landings[0].page.url
+        if landing.is_readable and await self._may_enter(url):
+            self._take_page(landing.page, "")
+            self._state.set_start_page(url)
+        if not self.problems and (
+            trouble := why_unreadable(landing) or (not self._pages.get(url) and "not a web page")
+        ):
+            hint = f". {OWN_SITE_HINT}" * (landing.verdict.reason is Reason.ROBOTS)
+            self.problems.append(f"{self._start}: {trouble}{hint}")
+        return self._state.start_page()
+
+    async def _may_enter(self, url: str) -> bool:
+        if (origin := web.origin_of(url)) not in self._scope.robots:
+            self._origins.add(origin)
+            self._discovery.read_robots(origin)
+            await self._stage.drain(self._tick)
+        if not self.problems and (barred := self._scope.bars(url)):
+            self.problems.append(f"{url}: {barred.describe()}. {OWN_SITE_HINT}")
+        self._scope.start_at(url)
+        return not self.problems
+
+    def _take_sitemap(self, start: StoredPage) -> None:
+        document = Document("", "html", url=start.url, trusted=start.private)
+        entries = self._discovery.entries
+        content = from_links([Link(url, Kind.HTML, "", 0, 0) for url in entries])
+        targets = self._targets.of(document, None, None, content)
+        for url, at in entries.items():
+            target = targets[url, Kind.HTML]
+            if target.remote and self._scope.holds(target.remote):
+                self._sitemap[url] = at
+                self._note(target, "")
+        if entries and not self._sitemap:
+            self.notes.append(
+                f"no entry of the sitemaps lies under {self._scope.prefix}, such as {next(iter(entries))}"
+            )
+        entries.clear()
+
+    # From a fetched page to new links.
+
+    def _read(self, first: Request, page: Observation) -> PackedAnchors | None:
+        if page.request.depth is Depth.LINKS and self._scope.holds(page.url):
+            return self._take_page(page, first.url)
+        return anchors_of(page)
+
+    def _take_page(self, page: Observation, asked_as: str) -> PackedAnchors | None:
+        format = formats.Formats().of_page(page.media_type, "", page.body)
+        if format not in ("html", "css"):
+            return None
+        content = formats.read(format, page.body, page.charset, _IN_CONTEXT)
+        anchors = anchors_of(page, content) if format == "html" else None
+        url = f"{page.url}#{page.request.route}" if page.request.route and page.request.shell is not None else page.url
+        if url not in self._pages:
+            links = [
+                link
+                for link in all_links(content)
+                if len(link.destination) <= LONGEST_LINK or link.destination.startswith("data:")
+            ]
+            if not page.complete:
+                self.problems.append(f"{url}: {why_unreadable(Landing(Verdict.ok(), page, ''))}")
+            self._traps.note_page(page.url, page.body)
+            stored = StoredPage(
+                url, page.private and page.request.trusted, content.base, anchors.as_json() if anchors else [], []
+            )
+            self._state.add_page(stored._replace(links=self._follow(stored, links, asked_as or url)))
+        return anchors
+
+    def _follow(self, page: StoredPage, links: list[Link], parent: str) -> list[list[object]]:
+        """Notes the page's links, and returns them as rows for the state."""
+        self._pages[page.url] = bool(page.anchors)
+        content: Content = from_links(links)
+        content.base = page.base
+        targets = self._targets.of(Document(page.url, "html", url=page.url, trusted=page.private), None, None, content)
+        rows: list[list[object]] = []
+        for link in links:
+            target = targets[link[:2]]
+            destination, written = link.destination, link.written
+            if destination.startswith("data:"):
+                destination = written = target.url or ""
+            elif "@" in destination:
+                destination, written = web.without_password(destination), web.without_password(written)
+            name = target.url or written
+            if name not in self._verdicts:
+                self._note(target._replace(url=name), parent)
+            rows.append([target.url, destination, link.kind, written, link.line, link.column, link.text, link.region])
+        return rows
+
+    def _note(self, target: Target, parent: str) -> None:
+        if target.url not in self._verdicts:
+            self._verdicts[target.url or ""] = None
+            self._found.append((target, parent))
+
+    # From new links to requests.
+
+    def _feed(self, *, force: bool = False) -> None:
+        """With a depth limit the crawl goes level by level, since only then is a page first met at its true depth."""
+        by_level = self.settings.max_depth is not None
+        if self._feeding or (by_level and not force):
+            return
+        self._feeding = True
+        try:
+            while self._found:
+                batch, self._found = self._found, deque()
+                self._stage.add(
+                    [target for target, parent in batch if self._admit(target, parent)], crawl=self._reads_this_level
+                )
+                if by_level:
+                    break
+        finally:
+            self._feeding = False
+
+    @property
+    def _reads_this_level(self) -> bool:
+        return self.settings.max_depth is None or self._level <= self.settings.max_depth
+
+    def _admit(self, target: Target, parent: str) -> bool:
+        """Whether to fetch it now. If not, it has been settled or put by."""
+        address = target.remote
+        if target.verdict or not self._scope.holds(address):
+            if (
+                verdict := target.verdict
+                or self._earlier.get(target.url or "")
+                or (address.startswith(web.WEB) and self._scope.bars(address))
+            ):
+                self._settle(target, verdict)
+            elif self.settings.max_time:  # there may be no later
+                self._stage.add([target])
+            else:
+                self._outside.append(target)
+            return False
+        if (origin := web.origin_of(address)) not in self._scope.robots:
+            if origin not in self._held:
+                self._discovery.read_robots(origin, partial(self._release, origin))
+            self._held.setdefault(origin, []).append((target, parent))
+            return False
+        if address not in self._admitted:
+            self._admitted[address] = self._scope.bars(address) or self._limit(address, parent)
+        if verdict := self._admitted[address] or self._resumed(target):
+            self._settle(target, verdict)
+            return False
+        if self._traps.needs_test(address):
+            if (shape := traps.shape(address)) not in self._held:
+                self._stage.add_url(
+                    traps.far_beyond(address), Depth.EXISTS, partial(self._series_tested, shape), trusted=target.trusted
+                )
+            self._held.setdefault(shape, []).append((target, parent))
+            return False
+        return True
+
+    def _limit(self, address: str, parent: str) -> Verdict | None:
+        if trap := self._traps.cut(address, parent):
+            return Verdict.skipped(Reason.CRAWL_LIMIT, trap)
+        most = self.settings.max_pages
+        if most and self._reads_this_level and paths.suffix_of(address.partition("?")[0]) not in _ASSETS:
+            if self._page_count >= most:
+                self._limits += [f"stopped at the limit of {most:,} pages (--max-pages)"] * (not self._limits)
+                return Verdict.skipped(Reason.CRAWL_LIMIT, "--max-pages")
+            self._page_count += 1
+        return None
+
+    def _resumed(self, target: Target) -> Verdict | None:
+        """Takes a page from the state, in place of fetching it again."""
+        if not self.settings.resume:
+            return None
+        verdict = self._earlier.get(target.url or "")
+        final = (verdict and verdict.final_url) or target.remote
+        for url in (f"{final}#{target.fragment}", final):
+            if url not in self._pages and self._reads_this_level and (page := self._state.page(url)):
+                self._restore(page, target.remote)
+        return verdict
+
+    def _restore(self, page: StoredPage, asked_as: str) -> None:
+        self._stage.remember(page.url, page.private, PackedAnchors.from_json(page.anchors) if page.anchors else None)
+        links = [Link(row[1], Kind(row[2]), row[3], row[4], row[5], text=row[6], region=row[7]) for row in page.links]
+        self._follow(page, links, asked_as)
+
+    def _series_tested(self, shape: str, first: Request, landing: Landing) -> None:
+        self._traps.endless[shape] = landing.verdict.reason is Reason.FOUND and not landing.verdict.final_url
+        self._release(shape)
+
+    def _release(self, key: str) -> None:
+        self._found += self._held.pop(key, ())
+        self._feed()
+
+    def _settle(self, target: Target, verdict: Verdict) -> None:
+        url, final = target.url or "", verdict.final_url
+        self._verdicts[url] = verdict
+        self._failures += verdict.outcome is Outcome.BROKEN
+        self._state.add_verdict(url, verdict)
+        self._watcher.judged(url, verdict)
+        # A link from outside the scope, such as one to the http form of a page, may be the only way to that page.
+        if (
+            final
+            and verdict.outcome is Outcome.OK
+            and self._scope.holds(final)
+            and not self._scope.holds(target.remote)
+        ):
+            self._found += [(target._replace(url=final, remote=final, fragment=""), "")] * (final not in self._verdicts)
+        self._feed()
+
+    def _tick(self) -> None:
+        self._watcher.crawling(
+            len(self._pages),
+            len(self._verdicts),
+            self._stage.added - self._stage.landed + len(self._outside),
+            self._failures,
+        )
+
+    def report(self, *, interrupted: bool = False) -> Report:
+        unfinished = Verdict.skipped(Reason.INTERRUPTED if interrupted else Reason.CRAWL_LIMIT)
+        graph = SiteGraph({url: verdict or unfinished for url, verdict in self._verdicts.items()}, self._screen.remap)
+        with self.timing("report"):
+            graph.read(self._uses(), self.ledger)
+        saw_all = not (interrupted or self._limits or self.problems or self.settings.max_depth is not None)
+        pages = [url for url, is_html in self._pages.items() if is_html]
+        site = graph.facts(pages, self._sitemap, self._traps.cuts, saw_all=saw_all)
+        self._state.close(finished=not (interrupted or self._limits or self.outage) and (saw_all or bool(pages)))
+        report = self.conclude(self._pages, len(pages), interrupted=interrupted)
+        return replace(report, site=site, limits=tuple(self._limits))
+
+    def _uses(self) -> Iterable[tuple[str, list[list[object]]]]:
+        return ((page.url, page.links) for page in self._state.pages() if page.url in self._pages)

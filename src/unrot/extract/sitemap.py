@@ -1,0 +1,53 @@
+"""Sitemaps: XML, feeds and the text form, each plain or gzipped. No XML parser sees them, so no entity can expand."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from unrot.errors import InputError
+from unrot.extract.content import Cursor, blank_out, decode
+from unrot.extract.formats import looks_like_html
+
+LARGEST_SITEMAP = 50 * 2**20  # sitemaps.org, after decompression
+_LOCATION = re.compile(r"<(?:(?!image|video|news)\w+:)?loc>\s*+(?:<!\[CDATA\[([^\]]*+)|([^<]*+))")
+_FEED_LINK = re.compile(
+    r"""<link(?:>\s*+(?:<!\[CDATA\[([^\]]*+)|([^<]*+))|(?![^<>]*rel=["']self)[^<>]*?href=["']([^"']*+))"""
+)
+_LINE = re.compile(r"^[ \t]*()(https?://.*)", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+class Sitemap(NamedTuple):
+    is_index: bool
+    entries: Iterator[tuple[str, int, int]]  # each URL, with its line and column
+
+
+def read_sitemap(data: bytes) -> Sitemap | None:
+    """None for a web page, which is what many hosts give for any missing file."""
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = zlib.decompressobj(wbits=31).decompress(data, LARGEST_SITEMAP + 1)
+        except zlib.error:
+            raise InputError("its gzip is damaged") from None
+    if len(data) > LARGEST_SITEMAP:
+        raise InputError(f"past the limit of {LARGEST_SITEMAP >> 20} MB for a sitemap")
+    if looks_like_html(data):
+        return None
+    text = decode(data)
+    root = re.search(r"<(?:\w+:)?(urlset|sitemapindex|rss|feed)\b", text)
+    if root is None:
+        return Sitemap(False, _entries(text, _LINE, escaped=False))
+    pattern = _FEED_LINK if root[1] in ("rss", "feed") else _LOCATION
+    return Sitemap(root[1] == "sitemapindex", _entries(blank_out(_COMMENT, text), pattern, escaped=True))
+
+
+def _entries(text: str, pattern: re.Pattern[str], escaped: bool) -> Iterator[tuple[str, int, int]]:
+    cursor = Cursor(text)
+    for match in pattern.finditer(text):
+        group = match.lastindex or 0
+        url = match[group].strip()
+        if escaped and group != 1:
+            url = re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), url)
+        yield url, *cursor.at(match.start(group))

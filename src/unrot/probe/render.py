@@ -1,0 +1,66 @@
+"""When a page has to be run in a browser before it can be judged."""
+
+import re
+
+from unrot.exchange import Depth, Failure, Observation, Request, Why
+from unrot.extract import formats
+from unrot.extract.content import decode
+from unrot.model import Verdict
+from unrot.probe.policy import Policy, Trail
+from unrot.reasons import Reason
+
+_HEADING = re.compile(rb"<[hH][123][\s>]")
+_MOUNT_POINT = re.compile(
+    rb"""id=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|swagger-ui|redoc|react-root)["'\s>]"""
+)
+
+
+def is_route(fragment: str) -> bool:
+    """`#/users` and `#!/users` name a view of an app, not an element."""
+    return fragment.startswith(("/", "!/")) and fragment not in ("/", "!/")
+
+
+def is_shell(page: Observation) -> bool:
+    """Most pages are cleared without a parse."""
+    body = page.body
+    if not has_scripts(page) or (_HEADING.search(body) and not _MOUNT_POINT.search(body)):
+        return False
+    return formats.read("html", body, page.charset).shell
+
+
+def is_blank(page: Observation) -> bool:
+    from unrot.extract.html import read_outline
+
+    return is_shell(page) and not read_outline(page.body, page.charset).text and b"<a " not in page.body
+
+
+def has_scripts(page: Observation) -> bool:
+    return b"<script" in page.body or b"<SCRIPT" in page.body or bool(page.anchors and page.anchors.rest.scripted)
+
+
+def browser_failure(trail: Trail, policy: Policy) -> Verdict | None:
+    last = trail[-1]
+    return Verdict.unsure(Reason.NEEDS_JAVASCRIPT, last.detail) if last.failure is Failure.BROWSER else None
+
+
+def render_shell(trail: Trail, policy: Policy) -> Request | Verdict | None:
+    last = trail[-1]
+    request = last.request
+    if not request.render or last.status != 200 or (last.media_type and "html" not in last.media_type):
+        return None
+    if request.shell is not None:
+        return None if last.complete and not is_blank(last) else Verdict.unsure(Reason.NEEDS_JAVASCRIPT, last.detail)
+    if not ((request.render == "always" or request.route) and has_scripts(last)) and not is_shell(last):
+        return None
+    if request.render == "unavailable":  # only a page whose links are wanted loses anything
+        return (
+            Verdict.unsure(Reason.NEEDS_JAVASCRIPT, "the page is an empty shell")
+            if request.depth >= Depth.LINKS
+            else None
+        )
+    cookies = (*request.cookies, *((last.url, line) for line in last.headers.get("set-cookie", "").splitlines()))
+    shell = decode(last.body, last.charset).encode() if last.complete and last.charset else last.body * last.complete
+    trusted = request.trusted and last.private  # what the page asks for is the page's doing
+    return request._replace(
+        shell=shell, trusted=trusted, cookies=cookies, why=Why.RENDER, attempt=0, delay=0.0, head=False
+    )
