@@ -93,7 +93,8 @@ def growth(folder: Path) -> bool:
             seconds, peak, output = cost(crawl(f"http://127.0.0.1:{port}/"))
         report = json.loads(output)
         print(
-            f"{pages:,} pages: {seconds:.1f} s, {peak} MB, {report['pages']:,} read, {report['summary']['broken']} broken"
+            f"{pages:,} pages: {seconds:.1f} s, {peak} MB, "
+            f"{report['pages']:,} read, {report['summary']['broken']} broken"
         )
         results.append((seconds, peak, (report["pages"], report["summary"]["broken"]) == (pages + 1, pages // 100)))
     ratio = results[1][0] / results[0][0]

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from unrot.config.settings import Settings
-from unrot.engine.check import Check
 from unrot.exchange import Fetcher
 from unrot.model import Report, Watcher
 from unrot.reasons import Reason
 
 if TYPE_CHECKING:
+    from unrot.engine.check import Check
     from unrot.engine.explain import Explanation
 
 Input: TypeAlias = str | os.PathLike[str]
@@ -37,7 +37,7 @@ def check(
     No settings file or `UNROT_*` variable is read. Bad settings raise `UsageError`; an input that cannot be read
     is one of the report's `problems`. `fetcher` replaces the HTTP client.
     """
-    return _complete(Check(settings or Settings(), watcher or Watcher()), inputs, fetcher)
+    return _complete(_new_check(settings, watcher), inputs, fetcher)
 
 
 async def check_async(
@@ -50,7 +50,7 @@ async def check_async(
     """`check` for a running event loop. Files are read in a thread."""
     import asyncio
 
-    run = Check(settings or Settings(), watcher or Watcher())
+    run = _new_check(settings, watcher)
     await asyncio.to_thread(run.read_files, _names(inputs))
     if run.needs_network:
         await run.ask_hosts(fetcher)
@@ -85,7 +85,7 @@ async def crawl_async(
 def links(inputs: Input | Iterable[Input] = (), settings: Settings | None = None) -> Report:
     """Lists every link that is not excluded, and follows none."""
     report = _complete(
-        Check(replace(settings or Settings(), all=True, fragments=False), Watcher(), judging=False), inputs
+        _new_check(replace(settings or Settings(), all=True, fragments=False), None, judging=False), inputs
     )
     kept = (finding for finding in report.findings if finding.verdict.reason not in (Reason.EXCLUDED, Reason.IGNORED))
     return replace(report, findings=tuple(sorted(kept, key=lambda finding: finding.occurrences[0][:4])))
@@ -100,11 +100,17 @@ def explain(url: str, settings: Settings, tell: Callable[[str, str, float], None
     return asyncio.run(steps.explain(url, settings, tell))
 
 
+def _new_check(settings: Settings | None, watcher: Watcher | None, *, judging: bool = True) -> "Check":
+    from unrot.engine.check import Check
+
+    return Check(settings or Settings(), watcher or Watcher(), judging=judging)
+
+
 def _names(inputs: Input | Iterable[Input]) -> list[str]:
     return [os.fspath(one) for one in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
 
 
-def _complete(run: Check, inputs: Input | Iterable[Input], fetcher: Fetcher | None = None) -> Report:
+def _complete(run: "Check", inputs: Input | Iterable[Input], fetcher: Fetcher | None = None) -> Report:
     try:
         run.read_files(_names(inputs))
         if run.needs_network:

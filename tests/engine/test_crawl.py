@@ -67,6 +67,13 @@ def test_every_place_has_its_line_text_and_region(web):
     assert places == [(1, "Logo", "header"), (2, "Up", "nav"), (3, "In text", None), (4, "End", "footer")]
 
 
+def test_places_survive_a_site_too_large_to_keep_in_memory(web):
+    filler = f"<!--{' ' * 2**20}-->"
+    site = web.site({f"/{n or ''}": page(f"/{(n + 1) % 40 or ''}", "/gone", more=filler) for n in range(40)})
+    [finding] = crawl(site.url, all=False).findings
+    assert [at.line for at in finding.occurrences] == [3] * 40
+
+
 def test_an_error_pages_links_are_not_followed(web):
     site = web.site({"/": page("/a/gone")}, fallback=Reply(body=html("Page not found", "<a href=deeper/x>")))
     assert by_link(crawl(site.url)) == {"/a/gone": "broken soft-404"}

@@ -9,7 +9,6 @@ from functools import partial
 from unrot import api
 from unrot.cli import console
 from unrot.config.settings import Settings
-from unrot.engine.pool import cores
 from unrot.errors import UnrotError, UsageError
 from unrot.fetch.files import write_atomically
 from unrot.model import Outcome, Report
@@ -38,7 +37,7 @@ def _judge(run: Callable[..., Report], settings: Settings) -> int:
     else:
         watcher = Bar(settings.progress and console.is_terminal(sys.stderr))
     try:
-        report = run(replace(settings, threads=settings.threads or cores()), watcher=watcher)
+        report = run(replace(settings, threads=settings.threads or os.cpu_count()), watcher=watcher)
         failing = report.counts[Outcome.BROKEN] or (settings.strict and report.counts[Outcome.UNSURE])
         code = FAILED if report.problems else BROKEN if failing else CLEAN
     except api.Interrupted as stop:

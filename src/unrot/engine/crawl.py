@@ -6,12 +6,12 @@ Links that leave the site wait until the site is done. By then all their fragmen
 import asyncio
 import os
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 from unrot.config.settings import Settings
 from unrot.engine.discovery import OWN_SITE_HINT, Discovery
+from unrot.engine.places import Places, Waiting, name_of, stored_links
 from unrot.engine.remote import RemoteStage
 from unrot.engine.run import Run, make_policy
 from unrot.engine.scope import Scope
@@ -20,7 +20,7 @@ from unrot.engine.targets import Targets
 from unrot.errors import UsageError
 from unrot.exchange import Depth, Fetcher, Observation, Request
 from unrot.extract import formats
-from unrot.extract.content import LONGEST_LINK, Content, Syntax, all_links, from_links
+from unrot.extract.content import Content, Ref, Syntax, drop_long_links, from_links
 from unrot.fetch.files import absolute
 from unrot.model import Document, Kind, Link, Occurrence, Outcome, PackedAnchors, Report, Target, Verdict, Watcher
 from unrot.probe.pages import anchors_of, why_unreadable
@@ -56,6 +56,8 @@ class Crawl(Run):
         self._targets = Targets(settings, self._screen, self.tree)
         self.load_baseline()
         self._state = State(settings.resume, self._start)
+        self._places = Places(self._state, self._may_be_listed, everything=bool(settings.resume or settings.all))
+        self._formats, self._graph = formats.Formats(), SiteGraph(self._screen.remap)
         self._earlier = self._state.verdicts()
         self._verdicts: dict[str, Verdict | None] = {}  # of every link, by URL; None while it is pending
         self._admitted: dict[str, Verdict | None] = {}  # of every address in scope; a verdict if it was cut
@@ -127,7 +129,7 @@ class Crawl(Run):
         ):
             hint = f". {OWN_SITE_HINT}" * (landing.verdict.reason is Reason.ROBOTS)
             self.problems.append(f"{self._start}: {trouble}{hint}")
-        return self._state.start_page()
+        return StoredPage(url, landing.page.private, None, [], []) if self._pages.get(url) else None
 
     async def _may_enter(self, url: str) -> bool:
         if (origin := web.origin_of(url)) not in self._scope.robots:
@@ -163,46 +165,34 @@ class Crawl(Run):
         return anchors_of(page)
 
     def _take_page(self, page: Observation, asked_as: str) -> PackedAnchors | None:
-        format = formats.Formats().of_page(page.media_type, "", page.body)
+        format = self._formats.of_page(page.media_type, "", page.body)
         if format not in ("html", "css"):
             return None
-        content = formats.read(format, page.body, page.charset, _IN_CONTEXT)
+        parse = partial(formats.read, format, page.body, page.charset, _IN_CONTEXT)
+        content = parse()
         anchors = anchors_of(page, content) if format == "html" else None
-        url = f"{page.url}#{page.request.route}" if page.request.route and page.request.shell is not None else page.url
+        is_view = page.request.route and page.request.shell is not None
+        url = f"{page.url}#{page.request.route}" if is_view else page.url
         if url not in self._pages:
-            links = [
-                link
-                for link in all_links(content)
-                if len(link.destination) <= LONGEST_LINK or link.destination.startswith("data:")
-            ]
             if not page.complete:
                 self.problems.append(f"{url}: {why_unreadable(Landing(Verdict.ok(), page, ''))}")
+            self.problems += drop_long_links(url, content)
             self._traps.note_page(page.url, page.body)
-            stored = StoredPage(
-                url, page.private and page.request.trusted, content.base, anchors.as_json() if anchors else [], []
+            private = page.private and page.request.trusted
+            stored = StoredPage(url, private, content.base, anchors.as_json() if anchors else [], [])
+            self._places.add(
+                Waiting(stored, self._follow(stored, content, asked_as or url), parse, len(page.body)), content
             )
-            self._state.add_page(stored._replace(links=self._follow(stored, links, asked_as or url)))
         return anchors
 
-    def _follow(self, page: StoredPage, links: list[Link], parent: str) -> list[list[object]]:
-        """Notes the page's links, and returns them as rows for the state."""
+    def _follow(self, page: StoredPage, content: Content, parent: str) -> dict[Ref, Target]:
         self._pages[page.url] = bool(page.anchors)
-        content: Content = from_links(links)
-        content.base = page.base
         targets = self._targets.of(Document(page.url, "html", url=page.url, trusted=page.private), None, None, content)
-        rows: list[list[object]] = []
-        for link in links:
-            target = targets[link[:2]]
-            destination, written = link.destination, link.written
-            if destination.startswith("data:"):
-                destination = written = target.url or ""
-            elif "@" in destination:
-                destination, written = web.without_password(destination), web.without_password(written)
-            name = target.url or written
-            if name not in self._verdicts:
-                self._note(target._replace(url=name), parent)
-            rows.append([target.url, destination, link.kind, written, link.line, link.column, link.text, link.region])
-        return rows
+        named = {target.url or name_of(ref[0], target): target for ref, target in targets.items()}
+        self._graph.add_page(page.url, named)
+        for name in sorted(name for name in named if name not in self._verdicts):
+            self._note(named[name] if named[name].url else named[name]._replace(url=name), parent)
+        return targets
 
     def _note(self, target: Target, parent: str) -> None:
         if target.url not in self._verdicts:
@@ -290,8 +280,7 @@ class Crawl(Run):
 
     def _restore(self, page: StoredPage, asked_as: str) -> None:
         self._stage.remember(page.url, page.private, PackedAnchors.from_json(page.anchors) if page.anchors else None)
-        links = [Link(row[1], Kind(row[2]), row[3], row[4], row[5], text=row[6], region=row[7]) for row in page.links]
-        self._follow(page, links, asked_as)
+        self._follow(page, replace(from_links(stored_links(page)), base=page.base), asked_as)
 
     def _series_tested(self, shape: str, first: Request, landing: Landing) -> None:
         self._traps.endless[shape] = landing.verdict.reason is Reason.FOUND and not landing.verdict.final_url
@@ -325,17 +314,21 @@ class Crawl(Run):
             self._failures,
         )
 
+    def _may_be_listed(self, name: str) -> bool:
+        return (verdict := self._verdicts.get(name)) is None or self.ledger.lists(verdict)
+
     def report(self, *, interrupted: bool = False) -> Report:
         unfinished = Verdict.skipped(Reason.INTERRUPTED if interrupted else Reason.CRAWL_LIMIT)
-        graph = SiteGraph({url: verdict or unfinished for url, verdict in self._verdicts.items()}, self._screen.remap)
+        verdicts = {url: verdict or unfinished for url, verdict in self._verdicts.items()}
+        self._verdicts.update(verdicts)
         with self.timing("report"):
-            graph.read(self._uses(), self.ledger)
+            self.ledger.count({name: verdicts[name] for name in self._graph.linked if not self._may_be_listed(name)})
+            for url, name, at in self._places.listed():
+                if at.source in self._pages:
+                    self.ledger.add(url, verdicts[name], [at])
         saw_all = not (interrupted or self._limits or self.problems or self.settings.max_depth is not None)
         pages = [url for url, is_html in self._pages.items() if is_html]
-        site = graph.facts(pages, self._sitemap, self._traps.cuts, saw_all=saw_all)
-        self._state.close(finished=not (interrupted or self._limits or self.outage) and (saw_all or bool(pages)))
+        site = self._graph.facts(pages, verdicts, self._sitemap, self._traps.cuts, saw_all=saw_all)
+        self._state.close(finished=bool(pages) and not (interrupted or self._limits or self.outage))
         report = self.conclude(self._pages, len(pages), interrupted=interrupted)
         return replace(report, site=site, limits=tuple(self._limits))
-
-    def _uses(self) -> Iterable[tuple[str, list[list[object]]]]:
-        return ((page.url, page.links) for page in self._state.pages() if page.url in self._pages)

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from protego import Protego
-
 from unrot.engine.remote import RemoteStage
 from unrot.engine.scope import AGENT, Scope
 from unrot.errors import InputError
-from unrot.exchange import Depth, Request
+from unrot.exchange import Depth, Observation, Request
 from unrot.extract.content import decode
 from unrot.extract.sitemap import LARGEST_SITEMAP, read_sitemap
 from unrot.model import Occurrence, Outcome
@@ -48,15 +46,22 @@ class Discovery:
             hint = "" if page.failure else f", which forbids crawling. {OWN_SITE_HINT}"
             self._problems.append(f"{first.url}: {landing.verdict.describe()}{hint}")
             text = "User-agent: *\nDisallow: /"  # RFC 9309, 2.3.1.4
+        self._scope.robots[origin] = None
+        if text:
+            self._obey(origin, first.url, page, text)
+        done()
+
+    def _obey(self, origin: str, source: str, page: Observation, text: str) -> None:
+        from protego import Protego
+
         rules = Protego.parse(text)
-        self._scope.robots[origin] = rules if self._obeys and text else None
+        self._scope.robots[origin] = rules if self._obeys else None
         self._named[origin] = [
             (url.href, page.private) for name in rules.sitemaps if (url := web.parse(name, page.url))
         ]
         if self._obeys and (delay := rules.crawl_delay(AGENT)) and 0 < delay < float("inf"):
             self._stage.slow_down(origin, delay)
-            self._notes += [f"{first.url} asks for {delay:g} s between requests. {OWN_SITE_HINT}"] * (delay > 1)
-        done()
+            self._notes += [f"{source} asks for {delay:g} s between requests. {OWN_SITE_HINT}"] * (delay > 1)
 
     def read_sitemaps(self, folder: str, private: bool) -> None:
         origin = web.origin_of(folder)

@@ -105,7 +105,10 @@ class Frontier:
         key = _key(job.request)
         known = self._answers.get(key)
         if known is None and job.request.cookies and job.request.shell is None:
-            # A page that opened without cookies opens with them too.
+            # A page that opens without cookies opens with them too.
+            if job.request.url in self._senders:
+                self._joiners.setdefault(job.request.url, []).append(job)
+                return
             known = plain if (plain := self._answers.get(job.request.url)) and plain.succeeded else None
         if known and _serves(known, job.request):
             job.seen += (known._replace(request=job.request),)
@@ -121,10 +124,11 @@ class Frontier:
             reply = job.seen[-1]._replace(request=request, final=True)
         self._observe(reply)
         self._answers[key] = reply
-        for other in self._joiners.pop(key, ()):
-            self._send(other)
+        joiners = self._joiners.pop(key, ())
         job.seen += (reply,)
-        self._advance(job)
+        self._advance(job)  # first, so that the others are served a page that has been judged already
+        for other in joiners:
+            self._send(other)
 
     def _land(self, job: _Job, landing: Landing) -> None:
         page = landing.page

@@ -21,7 +21,7 @@ _MOST_WORKERS = 16  # beyond this the one process that merges the results is the
 _scanner: Scanner  # in a worker
 
 
-def cores() -> int:
+def _cores() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(_MOST_WORKERS, count or 1)
 
@@ -34,7 +34,7 @@ class Pool:
     def scan(
         self, documents: Sequence[tuple[int, Document]], wanted: Collection[Target] | None = None
     ) -> Iterator[Scanned]:
-        workers = self._workers or cores()
+        workers = min(self._workers or _MOST_WORKERS, _cores())
         size = max(1, min(_LARGEST_BATCH, len(documents) // (8 * workers)))
         batches = [documents[start : start + size] for start in range(0, len(documents), size)]
         if self._executor is None and workers > 1 and len(batches) > 1 and _is_big(documents):

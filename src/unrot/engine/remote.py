@@ -19,7 +19,6 @@ from unrot.fetch.http import HttpFetcher, socket_limit
 from unrot.model import Outcome, PackedAnchors, Target, Verdict
 from unrot.probe.pages import needs_anchors, verdict_with_fragment
 from unrot.probe.policy import Landing, Policy, host_settings
-from unrot.probe.render import is_route
 from unrot.urls import web
 from unrot.urls.mail import mail_domains
 
@@ -92,7 +91,7 @@ class RemoteStage:
             first = self._first_request(url, Depth.LINKS if crawl else _depth(url, group), trusted)
             if render:
                 first = first._replace(render=render, depth=max(first.depth, Depth.ANCHORS), head=False)
-                for view in [one for one in group if is_route(one.fragment) and render != "unavailable"]:
+                for view in [one for one in group if web.is_route(one.fragment) and render != "unavailable"]:
                     group.remove(view)
                     self._add(first._replace(route=view.fragment), [view])
             if group and (crawl or not (self.cache and self._answer_from(self.cache, first, group))):

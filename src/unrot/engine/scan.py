@@ -7,7 +7,7 @@ from unrot.config.settings import Settings
 from unrot.engine.targets import Targets
 from unrot.errors import InputError
 from unrot.extract import formats
-from unrot.extract.content import LONGEST_LINK, Content, Ref, Syntax, all_links, from_links, with_links
+from unrot.extract.content import Content, Ref, Syntax, all_links, drop_long_links, from_links, with_links
 from unrot.extract.ignores import END, ignored_in
 from unrot.fetch.files import DiskTree, absolute
 from unrot.fetch.repository import find_repository
@@ -68,7 +68,7 @@ class Scanner:
     def _scan_one(self, number: int, document: Document, wanted: Collection[Target] | None, scanned: Scanned) -> None:
         site = None if document.url else self._sites.of(document.path, document.format, document.home)
         content = self._read(document, site)
-        _refuse_long_links(document, content, scanned)
+        scanned.problems += drop_long_links(document.source, content)
         targets = self._targets.of(document, site, self._published_near(document) if site else None, content)
         if content.ignored:
             content, hidden = _split_ignored(content)
@@ -163,14 +163,6 @@ def _split_ignored(content: Content) -> tuple[Content, Content]:
     for link in all_links(content):
         parts[link.line >= start or link.line in covered or link.definition in covered].append(link)
     return with_links(content, parts[0]), from_links(parts[1])
-
-
-def _refuse_long_links(document: Document, content: Content, scanned: Scanned) -> None:
-    too_long = {ref for ref in content.refs if len(ref[0]) > LONGEST_LINK and ref[0].lstrip()[:5].lower() != "data:"}
-    if too_long:
-        line = min((link.line for link in content.locate(too_long)), default=1)
-        scanned.problems.append(f"{document.source}:{line}: a link is past the limit of {LONGEST_LINK >> 10} KB")
-        content.refs = set(content.refs) - too_long
 
 
 def _list(document: Document, content: Content, targets: dict[Ref, Target], scanned: Scanned) -> None:

@@ -1,14 +1,16 @@
 """Where a crawl may go: its own folder and hosts, less what robots.txt forbids and what could do harm."""
 
 import re
-
-from protego import Protego
+from typing import TYPE_CHECKING
 
 from unrot.config.settings import Settings
 from unrot.errors import UsageError
 from unrot.model import Verdict
 from unrot.reasons import Reason
 from unrot.urls import web
+
+if TYPE_CHECKING:
+    from protego import Protego
 
 AGENT = "unrot"
 _ROBOTS = Verdict.skipped(Reason.ROBOTS)

@@ -102,6 +102,16 @@ def with_links(content: Content, links: Iterable[Link | None]) -> Content:
     return replace(content, refs=listed.refs, locate=listed.locate)
 
 
+def drop_long_links(source: str, content: Content) -> list[str]:
+    """Returns the problem, if there is one."""
+    too_long = {ref for ref in content.refs if len(ref[0]) > LONGEST_LINK and ref[0].lstrip()[:5].lower() != "data:"}
+    if not too_long:
+        return []
+    line = min((link.line for link in content.locate(too_long)), default=1)
+    content.refs = set(content.refs) - too_long
+    return [f"{source}:{line}: a link is past the limit of {LONGEST_LINK >> 10} KB"]
+
+
 def blank(text: str) -> str:
     """Spaces in place of the text, so that nothing after it moves."""
     return "\n".join(" " * len(line) for line in text.split("\n"))

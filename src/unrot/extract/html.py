@@ -13,7 +13,7 @@ from unrot.extract.css import find_urls
 from unrot.model import Kind, Link
 
 # The parser also reports form targets, pings and the like, which no reader can visit.
-_LINKING_TAGS = {
+_LINKING_TAGS: dict[str | None, set[str]] = {
     "href": {"a", "area", "link", "use", "image", "feImage", "script"},
     "xlink:href": {"a", "use", "image", "feImage", "script"},
     "src": {"img", "script", "iframe", "frame", "embed", "source", "track", "audio", "video", "input"},
@@ -24,6 +24,7 @@ _LINKING_TAGS = {
     "background": {"body", "table", "tr", "td", "th"},
     "content": {"meta"},
 }
+_SPECIAL_TAGS = ("template", "base", "link", "meta", "script", "style")
 _UNVISITED_RELATIONS = {"preconnect", "dns-prefetch", "profile", "pingback", "edituri", "webmention"}
 _PREVIEW = re.compile(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
 _REGIONS = {
@@ -118,17 +119,18 @@ class _Page:
         self.scripts: list[str] = []
         self._uses: list[Use] = []
         self._sheets: list[tuple[Element, list[Mark]]] = []
-        for template in list(tree.iter_elements("template"))[::-1]:
-            if template.attr("shadowrootmode") is None:
+        special = list(tree.iter_elements(_SPECIAL_TAGS))
+        if inert := [one for one in special if one.tag == "template" and one.attr("shadowrootmode") is None]:
+            for template in reversed(inert):
                 template.replace_with(Element("template", {"id": template.attr("id") or ""}))
-        for element in list(tree.iter_elements(("base", "link", "meta", "script", "style"))):
+            special = list(tree.iter_elements(_SPECIAL_TAGS))
+        for element in special:
             self._visit(element)
         self._uses += [
             use
             for use in tree.links()
-            if use[1] == "style" or use[0].tag in _LINKING_TAGS.get(use[1], ())  # type: ignore[arg-type]
+            if use[0].tag in _LINKING_TAGS.get(use[1], ()) or (use[1] == "style" and not use[2].startswith("#"))
         ]
-        self._uses = [use for use in self._uses if use[1] != "style" or not use[2].startswith("#")]
         html, symbol = Kind.HTML, Kind.SYMBOL
         self.refs = {(to, symbol if element.tag == "use" else html) for element, _, to in self._uses}
         self.refs.update((mark[1], html) for _, marks in self._sheets for mark in marks)
@@ -148,7 +150,7 @@ class _Page:
                 self.scripts.append(element.text)
         elif tag == "style":
             self._sheets.append((element, list(find_urls(element.text))))
-        elif self.base is None:
+        elif tag == "base" and self.base is None:
             self.base = element.attr("href")
 
     def places(
@@ -196,9 +198,7 @@ def _regions(tree: Node) -> dict[Element, str]:
 
 
 def _ids(tree: Node) -> set[str]:
-    ids = {element.attr("id") or "" for element in tree.select("[id]")}
-    ids.update(element.attr("name") or "" for element in tree.select("a[name]"))
-    return ids
+    return {*tree.xpath(".//@id"), *(element.attr("name") or "" for element in tree.select("a[name]"))}  # type: ignore[misc]
 
 
 def _is_shell(tree: turbohtml.Document, ids: set[str]) -> bool:

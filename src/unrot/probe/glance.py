@@ -17,7 +17,8 @@ _TELLING_TAGS = re.compile(
 )
 _CUES = re.compile(
     rb"404|410|found|find|exist|missing|available|removed|deleted|such|sale|parked|domain|moment|human|robot|challenge"
-    rb"|browser|pardon|bot ver|a bot|refresh|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|&#|[\xd0\xd1\xe3-\xed]"
+    rb"|browser|pardon|"
+    rb"bot ver|a bot|refresh|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|[\xd0\xd1\xe3-\xed]"
 )
 
 

@@ -15,9 +15,11 @@ _MOUNT_POINT = re.compile(
 )
 
 
-def is_route(fragment: str) -> bool:
-    """`#/users` and `#!/users` name a view of an app, not an element."""
-    return fragment.startswith(("/", "!/")) and fragment not in ("/", "!/")
+def wants_browser(page: Observation) -> bool:
+    request = page.request
+    if not request.render:
+        return False
+    return has_scripts(page) if request.render == "always" or request.route else is_shell(page)
 
 
 def is_shell(page: Observation) -> bool:
@@ -35,7 +37,7 @@ def is_blank(page: Observation) -> bool:
 
 
 def has_scripts(page: Observation) -> bool:
-    return b"<script" in page.body or b"<SCRIPT" in page.body or bool(page.anchors and page.anchors.rest.scripted)
+    return b"<script" in page.body or bool(page.anchors and page.anchors.rest.scripted)
 
 
 def browser_failure(trail: Trail, policy: Policy) -> Verdict | None:
@@ -50,7 +52,7 @@ def render_shell(trail: Trail, policy: Policy) -> Request | Verdict | None:
         return None
     if request.shell is not None:
         return None if last.complete and not is_blank(last) else Verdict.unsure(Reason.NEEDS_JAVASCRIPT, last.detail)
-    if not ((request.render == "always" or request.route) and has_scripts(last)) and not is_shell(last):
+    if not wants_browser(last):
         return None
     if request.render == "unavailable":  # only a page whose links are wanted loses anything
         return (

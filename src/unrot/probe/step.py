@@ -8,7 +8,7 @@ from unrot.probe.glance import is_plain
 from unrot.probe.policy import Landing, Policy
 from unrot.probe.quirks import quirk_for
 from unrot.probe.redirects import location_of, lost_at_home, sold_on_a_market
-from unrot.probe.render import has_scripts
+from unrot.probe.render import wants_browser
 from unrot.probe.visit import Case, overrule
 from unrot.probe.walls import stop_at_login
 from unrot.reasons import Reason
@@ -23,12 +23,7 @@ def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request
     if quirk is None:
         if not seen:
             return first
-        if (
-            len(seen) == 1
-            and not policy.require_https
-            and is_plain(seen[0])
-            and not (first.render and has_scripts(seen[0]))
-        ):
+        if len(seen) == 1 and not policy.require_https and is_plain(seen[0]) and not wants_browser(seen[0]):
             return Landing(_PLAIN, seen[0], "read_status")
     case = Case(first, seen, policy)
     if quirk and quirk.rule and (result := quirk.rule(case)):

@@ -14,7 +14,9 @@ _SESSION = re.compile(
     r"(?i)[;?&](?:j?sessionid|phpsessid|session(?:[_-]?(?:id|key|token))?|sess(?:id)?|sid|cfid|cftoken)=([^&;/?]{8,})"
 )
 _REPEAT = re.compile(r"((?:/[^/]+){1,5}?)\1\1(?=/|$)")
-_TOKEN = re.compile(r"(?<![\w-])(?=[\w-]*\d)(?=[\d_-]*[a-zA-Z])[\w-]{12,}", re.ASCII)
+_TOKEN = re.compile(
+    r"(?<![\w-])(?=[\w-]{0,60}[a-zA-Z0-9]{8})(?=[\w-]{0,60}\d[a-zA-Z]|[\w-]{0,60}[a-zA-Z]\d)[\w-]{12,}", re.ASCII
+)
 _NUMBER = re.compile(r"\d+")
 
 

@@ -54,6 +54,11 @@ def escape_fragment(fragment: str) -> str:
     return url.hash[1:] if url else ""
 
 
+def is_route(fragment: str) -> bool:
+    """`#/users` and `#!/users` name a view of an app, not an element."""
+    return fragment.startswith(("/", "!/")) and fragment not in ("/", "!/")
+
+
 def unescape(text: str) -> str:
     if "%" not in text:
         return text
