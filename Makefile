@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python bench/run.py
+	$(BIN)/python bench/crawl.py
 
 # Rewrites the tables that are made from the source.
 docs: .venv/installed-dev

@@ -72,6 +72,8 @@ def many_urls(scheme: str) -> Iterator[Setup]:
 def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None:
     if theirs and "Cannot resolve root-relative link" in json.dumps(theirs):
         return "it fails every link that starts with / unless given --root-dir"
+    if theirs and url.startswith("file:///c:/"):
+        return "a file: URL in a plain text's code sample, which unrot does not take for a link"
     if theirs and "{{" in url:
         return "a template's blank, which unrot calls unsure"
     if ours and all(at["link"].startswith("/") for at in ours["occurrences"]):

@@ -1,4 +1,4 @@
-"""unrot checks links. `check` and `check_async` are the way in; docs/library.md has examples."""
+"""unrot checks links. `check` and `crawl` are the way in; docs/library.md has examples."""
 
 from unrot.api import Interrupted, check, check_async, crawl, crawl_async, links
 from unrot.config.settings import Settings

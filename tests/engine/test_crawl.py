@@ -247,3 +247,12 @@ def test_resume_leaves_another_file_alone(tree, web):
     tree({"notes.txt": "mine"})
     assert cli("crawl", web.site().url, "--resume", "notes.txt").returncode == 2
     assert Path("notes.txt").read_text() == "mine"
+
+
+def test_places_survive_on_a_site_too_large_to_wait_in_memory(web):
+    outside = web.site()
+    filler = "<p>" + "Level the rim. " * 140_000
+    routes = {f"/{n}": Reply(body=html(body=f'{filler}\n<a href="{outside.url}/{n}">Gone {n}</a>')) for n in range(20)}
+    site = web.site({"/": Reply(body=html(body="".join(f'<a href="{path}">Page</a>' for path in routes))), **routes})
+    places = {(at.source, at.line, at.text) for one in crawl(site.url, all=False).broken for at in one.occurrences}
+    assert places == {(f"{site.url}/{n}", 2, f"Gone {n}") for n in range(20)}
