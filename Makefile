@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python bench/run.py
 	$(BIN)/python bench/crawl.py
+	$(BIN)/python bench/report.py
 
 # Rewrites the tables that are made from the source.
 docs: .venv/installed-dev

@@ -4,7 +4,7 @@ Values made once per link are named tuples: they are as immutable as frozen data
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cache, lru_cache
@@ -196,7 +196,6 @@ class SiteFacts(NamedTuple):
     """What a crawl learns besides its findings."""
 
     inbound: Mapping[str, int]  # each page, and how many others link to it
-    working: frozenset[str]  # every URL that was seen to be ok
     sitemap: tuple[Finding, ...]  # entries that fail or redirect
     orphans: tuple[str, ...]  # in a sitemap, and linked from nowhere
     traps: tuple[tuple[str, int], ...]  # each with the number of links that it cost
@@ -214,6 +213,8 @@ class Report:
     folder: str = ""  # the working directory, counted from its repository's root
     site: SiteFacts | None = None
     limits: tuple[str, ...] = ()  # the user's own, where they cut the run short
+    sources: Collection[str] = ()  # the documents that were read
+    outage: bool = False  # whether our own network was down
 
     @property
     def complete(self) -> bool:

@@ -1,25 +1,14 @@
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from support.git import commit, git
 from support.runs import cli, cli_json
 
 # As version 0.1 writes it. Every later version must read it.
 STORED_BASELINE = '{"schema": 1, "baseline": [\n  {"source": "docs/a.md", "link": "old.md", "uses": 1}\n]}\n'
-
-
-def git(*words):
-    subprocess.run(
-        ["git", "-c", "user.name=T", "-c", "user.email=t@example.com", *words], check=True, capture_output=True
-    )
-
-
-def commit():
-    git("add", "-A")
-    git("commit", "-m", "change")
 
 
 def broken(*words):

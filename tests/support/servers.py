@@ -72,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(b"" if self.command == "HEAD" else body)
 
-    do_HEAD = do_CONNECT = do_POST = do_GET
+    do_HEAD = do_CONNECT = do_PATCH = do_POST = do_GET
 
     def log_message(self, *arguments):
         pass

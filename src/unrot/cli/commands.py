@@ -2,13 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from unrot import api
 from unrot.cli import console
-from unrot.config.settings import Settings
+from unrot.config.settings import FORMATS, Settings
 from unrot.errors import UnrotError, UsageError
 from unrot.fetch.files import write_atomically
 from unrot.model import Outcome, Report
@@ -31,11 +31,8 @@ def crawl(operands: list[str], settings: Settings) -> int:
 
 
 def _judge(run: Callable[..., Report], settings: Settings) -> int:
-    _vet_outputs(settings)
-    if settings.verbose:
-        watcher: Bar = Narration(Style(console.uses_colour(sys.stderr)))
-    else:
-        watcher = Bar(settings.progress and console.is_terminal(sys.stderr))
+    vet_outputs(settings, [format for format in FORMATS if format != "html"])
+    watcher = watcher_for(settings)
     try:
         report = run(replace(settings, threads=settings.threads or os.cpu_count()), watcher=watcher)
         failing = report.counts[Outcome.BROKEN] or (settings.strict and report.counts[Outcome.UNSURE])
@@ -53,7 +50,7 @@ def _judge(run: Callable[..., Report], settings: Settings) -> int:
 
 
 def links(inputs: list[str], settings: Settings) -> int:
-    _vet_outputs(settings)
+    vet_outputs(settings, ("text", "json"))
     report = api.links(inputs, settings)
     _deliver(report, replace(settings, strict=False), formats.render_links)
     return FAILED if report.problems else CLEAN
@@ -83,35 +80,49 @@ def schema(operands: list[str], settings: Settings) -> int:
     return CLEAN
 
 
-def _vet_outputs(settings: Settings) -> None:
+def watcher_for(settings: Settings) -> Bar:
+    if settings.verbose:
+        return Narration(Style(console.uses_colour(sys.stderr)))
+    return Bar(settings.progress and console.is_terminal(sys.stderr))
+
+
+def vet_outputs(settings: Settings, allowed: Sequence[str]) -> None:
     """Better now than after a long run."""
+    for format, _ in settings.outputs:
+        if format not in allowed:
+            raise UsageError(f"this command has no {format} format", f"Use one of {', '.join(allowed)}.")
     for path in settings.output_files:
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or os.curdir):
             raise UsageError(f"cannot write {path}: {'it is a folder' if os.path.isdir(path) else 'no such folder'}")
 
 
-def _deliver(report: Report, settings: Settings, render: Renderer) -> None:
+def write_outputs(settings: Settings, render: Callable[[str, Style], Iterable[str]]) -> list[str]:
+    """Returns what went wrong."""
     plain = Style(every_place=settings.verbose or settings.all or settings.strict)
-    shown = plain._replace(colour=console.uses_colour(sys.stdout))
-    for note in report.notes:
-        console.say("note", note)
     failures = []
     for format, path in settings.outputs:
         try:
             if path != "-":
-                write_atomically(path, render(format, report, plain))
+                write_atomically(path, render(format, plain))
                 continue
         except OSError as error:
             failures.append(f"cannot write {path}: {error.strerror}")  # so it is printed, and the run is not lost
-        console.write(render(format, report, shown))
+        console.write(render(format, plain._replace(colour=console.uses_colour(sys.stdout))))
+    if settings.copy:
+        from unrot.output import clipboard
+
+        console.say("note", clipboard.copy("".join(render(settings.outputs[0][0], plain))))
+    return failures
+
+
+def _deliver(report: Report, settings: Settings, render: Renderer) -> None:
+    for note in report.notes:
+        console.say("note", note)
+    failures = write_outputs(settings, lambda format, style: render(format, report, style))
     for limit in report.limits:
         console.say("note", limit)
     for problem in report.problems:
         console.say("error", problem)
-    if settings.copy:
-        from unrot.output import clipboard
-
-        console.say("note", clipboard.copy("".join(render(settings.outputs[0][0], report, plain))))
     if failures:
         raise UnrotError("; ".join(failures))
 

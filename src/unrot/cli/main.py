@@ -7,11 +7,25 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from unrot.cli import commands, console
 from unrot.cli.arguments import Command, parse
 from unrot.config.load import load_settings
-from unrot.config.settings import ACCESS, CHANGES, CRAWL, INPUT, LINKS, NETWORK, OUTPUT, Settings
+from unrot.config.settings import (
+    ACCESS,
+    CHANGES,
+    CRAWL,
+    DELIVERY,
+    DISMISSING,
+    HISTORY,
+    INPUT,
+    LINKS,
+    NETWORK,
+    OUTPUT,
+    TRAFFIC,
+    Settings,
+)
 from unrot.errors import UnrotError, UsageError, did_you_mean
 from unrot.version import VERSION
 
@@ -23,6 +37,11 @@ def _completions(operands: list[str], settings: Settings) -> int:
         raise UsageError(f"completions takes one of {', '.join(SHELLS)}")
     console.write([script(operands[0], list(COMMANDS))])
     return commands.CLEAN
+
+
+def _later(module: str, name: str) -> Callable[[list[str], Settings], int]:
+    """A check should not wait for the imports of other commands."""
+    return lambda operands, settings: int(getattr(import_module(f"unrot.cli.{module}"), name)(operands, settings))
 
 
 COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
@@ -49,6 +68,45 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             (CRAWL, LINKS, NETWORK, ACCESS, OUTPUT),
         ),
         commands.crawl,
+    ),
+    "monitor": (
+        Command(
+            "Crawl a site or check a folder, record the run, and list the pages to edit.",
+            "TARGET",
+            "  unrot monitor https://example.com --confirm-runs 1         an answer today\n"
+            "  unrot monitor https://example.com --traffic pages.csv -o links.html\n"
+            "  unrot monitor docs/ --db postgresql://host/links --github-issue OWNER/REPO",
+            (HISTORY, TRAFFIC, DELIVERY, CRAWL, INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
+        ),
+        _later("history", "monitor"),
+    ),
+    "report": (
+        Command(
+            "List the pages to edit from the history, with no request.",
+            "TARGET",
+            "  unrot report https://example.com -o links.html",
+            (HISTORY, TRAFFIC, OUTPUT),
+        ),
+        _later("history", "report"),
+    ),
+    "dismiss": (
+        Command(
+            "Hide a link from the reports of monitor.",
+            "[URL]",
+            "  unrot dismiss https://example.com/a --why 'back in June' --until 2027-06-30\n"
+            "  unrot dismiss --list\n  unrot dismiss --undo https://example.com/a",
+            (DISMISSING, HISTORY),
+        ),
+        _later("history", "dismiss"),
+    ),
+    "traffic": (
+        Command(
+            "Show the page views that an export, a log or an API holds.",
+            "SOURCE...",
+            "  unrot traffic pages.csv --site https://example.com\n  unrot traffic access.log* -f json",
+            (TRAFFIC, OUTPUT),
+        ),
+        _later("history", "traffic"),
     ),
     "links": (
         Command(

@@ -30,7 +30,7 @@ def load_settings(
 
 
 def _from_environment(environment: Mapping[str, str], notes: list[str]) -> Layer:
-    known = {f"UNROT_{name.upper()}": name for name in DEFINITIONS}
+    known = {f"UNROT_{name.upper().rstrip('_')}": name for name in DEFINITIONS}
     layer: Layer = {}
     # On GitHub Enterprise the token belongs to that server, and must not go to github.com.
     on_github_com = environment.get("GITHUB_SERVER_URL", "https://github.com") == "https://github.com"

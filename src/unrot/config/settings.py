@@ -9,12 +9,13 @@ from unrot.config.values import HostSettings
 from unrot.errors import UsageError
 
 T = TypeVar("T")
-FORMATS = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github")
-_FORMAT_BY_SUFFIX = {"json": "json", "md": "markdown", "sarif": "sarif", "xml": "junit", "csv": "csv"}
+FORMATS = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github", "html")
+_FORMAT_BY_SUFFIX = {"json": "json", "md": "markdown", "sarif": "sarif", "xml": "junit", "csv": "csv", "html": "html"}
+USUAL_DATABASE = "unrot.db"
 USUAL_BASELINE = ".unrot-baseline.json"
 GENERATORS = ("github", "mkdocs", "mdbook", "docusaurus", "vitepress", "hugo", "jekyll", "sphinx", "quarto")
 INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT = "Input", "Links", "Network", "Access", "Old faults", "Output"
-CRAWL = "Crawl"
+CRAWL, HISTORY, TRAFFIC, DELIVERY, DISMISSING = "Crawl", "History", "Traffic", "Delivery", "Dismissing"
 
 
 class Definition(NamedTuple):
@@ -140,8 +141,43 @@ class Settings:
     since: str | None = _setting(None, CHANGES, values.text, "REF",
         "Fail only on what has been broken since this branch left REF.", in_file=False)
     baseline: str | None = _setting(None, CHANGES, values.text, "FILE",
-        f"Pass over the faults listed in FILE. {USUAL_BASELINE} is used if it exists.", is_path=True)
+        f"Pass over the faults listed in FILE. {USUAL_BASELINE} is used if it exists and this is not set.",
+        is_path=True)
     write_baseline: bool = _switch(False, CHANGES, "Write today's faults to the baseline.", in_file=False)
+
+    db: str | None = _setting(None, HISTORY, values.text, "PLACE",
+        f"The history: a file ({USUAL_DATABASE} if not set), postgresql://… or s3://BUCKET/KEY.", in_file=False)
+    project: str | None = _setting(None, HISTORY, values.name, "NAME",
+        "Keep the runs under this name, in place of the site's or the folder's.", in_file=False)
+    confirm_runs: int | None = _setting(None, HISTORY, values.Whole(1), "N",
+        "Report a link after N failing runs in a row. If not set, 3; for report, as in the last run.")
+
+    traffic: tuple[str, ...] = _setting((), TRAFFIC, values.texts, "SOURCE",
+        "Order pages by the views in this export or log, or from plausible, matomo:URL or ga4:ID.", in_file=False)
+    traffic_token: str | None = _setting(None, TRAFFIC, values.header_value, "TOKEN",
+        "The key for the traffic's API.", in_file=False)
+    site: str | None = _setting(None, TRAFFIC, values.text, "URL",
+        "The site's public address. Traffic on other hosts is left out.")
+
+    mail_to: tuple[str, ...] = _setting((), DELIVERY, values.addresses, "ADDRESS",
+        "Mail both lists to this address when they change.", in_file=False)
+    mail_internal: tuple[str, ...] = _setting((), DELIVERY, values.addresses, "ADDRESS",
+        "Mail the internal list only.", in_file=False)
+    mail_external: tuple[str, ...] = _setting((), DELIVERY, values.addresses, "ADDRESS",
+        "Mail the external list only.", in_file=False)
+    mail_from: str | None = _setting(None, DELIVERY, values.address, "ADDRESS", "The sender.", in_file=False)
+    mail_server: str | None = _setting(None, DELIVERY, values.text, "URL",
+        "smtp://USER:PASSWORD@HOST:PORT, smtps://… or ses.", in_file=False)
+    webhook: str | None = _setting(None, DELIVERY, values.text, "URL",
+        "Post changes to this Slack-compatible webhook.", in_file=False)
+    github_issue: str | None = _setting(None, DELIVERY, values.repository, "OWNER/REPO",
+        "Keep one issue up to date there, with GITHUB_TOKEN.", in_file=False)
+
+    why: str | None = _setting(None, DISMISSING, values.text, "TEXT", "Why the link is hidden.", in_file=False)
+    until: str | None = _setting(None, DISMISSING, values.day, "DATE",
+        "The last day on which it is hidden, as 2027-06-30.", in_file=False)
+    undo: bool = _switch(False, DISMISSING, "Show the link again.", in_file=False)
+    list_: bool = _switch(False, DISMISSING, "List what has been dismissed.", in_file=False)
 
     format: str | None = _setting(None, OUTPUT, values.OneOf(FORMATS), "FORMAT",
         f"One of {', '.join(FORMATS)}. If not set, text, or what an output's suffix implies.", short="-f")
@@ -192,4 +228,4 @@ def parse_setting(name: str, value: object, where: str) -> object:
 
 
 def dashed(name: str) -> str:
-    return name.replace("_", "-")
+    return name.rstrip("_").replace("_", "-")

@@ -162,6 +162,38 @@ def header_value(value: object) -> str:
     return text(value)
 
 
+def name(value: object) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,99}", text(value), re.ASCII):
+        raise ValueError("expected up to 100 letters, digits, dots and dashes")
+    return text(value)
+
+
+def repository(value: object) -> str:
+    if not re.fullmatch(r"[\w-]+/(?!\.\.?$)[\w.-]+", text(value), re.ASCII):
+        raise ValueError("expected OWNER/REPO")
+    return text(value)
+
+
+def address(value: object) -> str:
+    plain = r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+"
+    if not re.fullmatch(rf"{plain}|[\w .'-]*<{plain}>", text(value)):
+        raise ValueError("expected a mail address")
+    return text(value)
+
+
+def addresses(value: object) -> tuple[str, ...]:
+    return tuple(map(address, words([item.replace(";", ",") for item in texts(value)])))
+
+
+def day(value: object) -> str:
+    from datetime import date
+
+    try:
+        return date.fromisoformat(str(value)).isoformat()
+    except ValueError:
+        raise ValueError("expected a date such as 2027-06-30") from None
+
+
 def split_login(line: str) -> tuple[str, str]:
     """The origin (or nothing) and the `user:password` of `[ORIGIN] user:password`."""
     match = re.fullmatch(r"\s*(?:(https?://\S+)\s+)?(?!https?://)([^:\s]*:.*)", line)

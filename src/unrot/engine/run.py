@@ -34,7 +34,11 @@ class Run:
 
     def load_baseline(self) -> None:
         settings = self.settings
-        if settings.baseline or settings.write_baseline or os.path.isfile(USUAL_BASELINE):
+        if (
+            settings.baseline
+            or settings.write_baseline
+            or (settings.baseline is None and os.path.isfile(USUAL_BASELINE))
+        ):
             from unrot.engine.baseline import Baseline
 
             path = settings.baseline or USUAL_BASELINE
@@ -91,6 +95,8 @@ class Run:
             notes=tuple(dict.fromkeys(self.notes)),
             seconds=tuple(self._seconds.items()),
             folder=paths.inside(cwd, self.tree.repository_root(cwd) or cwd) or "",
+            sources=sources,
+            outage=self.outage,
         )
 
     def _apply(self, baseline: "Baseline", sources: Collection[str]) -> None:

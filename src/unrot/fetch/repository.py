@@ -26,6 +26,13 @@ def find_repository(tree: Tree, folder: str) -> Repository | None:
     return Repository(root or folder, name.lower(), (head, "HEAD") if head else ("main", "master", "HEAD"))
 
 
+def remote_name(tree: Tree, root: str) -> str:
+    """The last two steps of the origin's address, on any host. Empty if there is none."""
+    config = tree.text(f"{_common_folder(tree, root)}/config")
+    url = re.search(r'(?m)^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*\S*?([\w.~-]+/[\w.-]+?)(?:\.git)?/?\s*$', config)
+    return url[1].lower() if url else ""
+
+
 def _common_folder(tree: Tree, root: str) -> str:
     """In a submodule or a second worktree, `.git` is a file that points elsewhere."""
     git = paths.join(root, ".git")

@@ -3,21 +3,27 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from unrot.model import Report
 from unrot.output.rows import rows
 from unrot.output.terminal import safe
 
+_HEADER = "source,line,column,link,url,verdict,reason,status,final_url,detail"
+
 
 def render(report: Report) -> Iterator[str]:
-    table = io.StringIO()
-    writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    table.write("source,line,column,link,url,verdict,reason,status,final_url,detail\n")
-    for url, verdict, at, _, _ in rows(report, everything=True):
-        cells = (*at[:4], url, verdict.outcome, verdict.reason, verdict.status, verdict.final_url, verdict.detail)
-        writer.writerow(map(_cell, cells))
-    yield table.getvalue()
+    cells = (
+        (*at[:4], url, verdict.outcome, verdict.reason, verdict.status, verdict.final_url, verdict.detail)
+        for url, verdict, at, _, _ in rows(report, everything=True)
+    )
+    yield table(_HEADER, cells)
+
+
+def table(header: str, body: Iterable[Iterable[str | int | None]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(map(_cell, row) for row in body)
+    return f"{header}\n{text.getvalue()}"
 
 
 def _cell(value: str | int | None) -> str | int:

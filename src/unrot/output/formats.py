@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from unrot.errors import UsageError
 from unrot.model import Report
 from unrot.output import terminal
 from unrot.output.terminal import Style
@@ -22,8 +21,6 @@ def render_links(format: str, report: Report, style: Style) -> Iterator[str]:
         from unrot.output import json
 
         yield from json.render(report, verdicts=False)
-    elif format != "text":
-        raise UsageError(f"`unrot links` has no {format} format", "Use text or json.")
     elif style.every_place:
         for finding in report.findings:
             yield from (

@@ -35,10 +35,8 @@ class SiteGraph:
         faulty = [one for one in entries if one.verdict.needs_attention or one.verdict.final_url]
         live = [one.url or "" for one in entries if one.verdict.outcome is Outcome.OK and not one.verdict.final_url]
         orphans = [url for url in live if saw_all and not inbound[page := self._remap(url)] and page not in pages[:1]]
-        working = frozenset(url for url, verdict in verdicts.items() if verdict.outcome is Outcome.OK)
         return SiteFacts(
             {page: inbound[page] for page in pages},
-            working,
             tuple(faulty),
             tuple(orphans),
             tuple(sorted(traps.items())),

@@ -1,0 +1,54 @@
+"""Times `unrot report` on a made-up history: 100,000 pages with traffic, 52 runs, and 2,000 failing links in each.
+
+Fifty links are mended and fifty break in each run, and a footer link is dead on every page.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from crawl import cost
+from run import tool
+
+from unrot import Occurrence, Reason, Verdict
+from unrot.report.history import PageFacts, Record, Sighting, Survey, Traffic, advance
+from unrot.store import records
+from unrot.store.database import Database
+
+SITE, PAGES, RUNS = "https://kiln.test", 100_000, 52
+GONE = Verdict.broken(Reason.NOT_FOUND)
+
+
+def fill(path: Path) -> None:
+    pages = {f"{SITE}/p/{n}": PageFacts(n % 40, (f"/p/{n}",)) for n in range(PAGES)}
+    footer = Sighting(
+        GONE, False, tuple(Occurrence(page, 90, 4, "/s", text="Status", region="footer") for page in pages)
+    )
+    start = datetime(2026, 1, 5, tzinfo=UTC)
+    traffic = Traffic("views.csv", start.date(), {f"/p/{n}": PAGES // (n + 1) for n in range(PAGES)})
+
+    def change(survey: Survey, record: Record) -> Record:
+        return replace(advance(record, survey, 3), traffic=traffic)
+
+    for week in range(RUNS):
+        troubled = {"https://status.test/": footer}
+        for n in range(week * 50, week * 50 + 2000):
+            troubled[f"{SITE}/gone/{n}"] = Sighting(
+                GONE, True, (Occurrence(f"{SITE}/p/{n * 17}", 9, 4, "/g", text="A"),)
+            )
+        survey = Survey(str(week), start + timedelta(weeks=week), 10 * PAGES, pages, pages.keys(), troubled)
+        Database(str(path)).change(partial(records.revise, key=SITE, name=SITE, change=partial(change, survey)))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        fill(path := Path(folder, "history.db"))
+        rounds = [cost([tool("unrot"), "report", SITE, "--db", str(path), "--format", "json"]) for _ in range(5)]
+        seconds, reported = statistics.median(one[0] for one in rounds), json.loads(rounds[0][2])["summary"]["reported"]
+        print(f"report: {seconds:.2f} s (target 1), {reported:,} links, from {path.stat().st_size / 2**20:.1f} MB")
+    sys.exit(seconds > 1.25 or reported != 1901)

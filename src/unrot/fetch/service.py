@@ -1,0 +1,87 @@
+"""Calls to a service that the user has named, such as an analytics API or a webhook."""
+
+import json
+import time
+from collections.abc import Mapping
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from unrot.errors import UnrotError
+from unrot.urls import web
+from unrot.version import VERSION
+
+LARGEST_REPLY = 256 * 2**20
+_PASSING = (429, 502, 503, 504)
+
+
+class ServiceError(UnrotError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _StayPut(HTTPRedirectHandler):
+    def redirect_request(self, *arguments: object, **more: object) -> None:
+        """A redirect would carry the token to another host."""
+
+
+class Service:
+    """No error repeats the URL's path or the token, since either may be a secret."""
+
+    def __init__(self, name: str, token: str = "", *, bearer: bool = True, retries: int = 0) -> None:
+        self._name, self._token, self._retries = name, token, retries
+        self._headers = {"User-Agent": f"unrot/{VERSION}", "Accept": "application/json"}
+        if token and bearer:
+            self._headers["Authorization"] = f"Bearer {token}"
+
+    def json(self, method: str, url: str, body: object = None, *, form: Mapping[str, object] | None = None) -> Any:
+        try:
+            return json.loads(self.send(method, url, body, form=form))
+        except (ValueError, RecursionError):
+            raise self.error("the answer is not JSON") from None
+
+    def send(self, method: str, url: str, body: object = None, *, form: Mapping[str, object] | None = None) -> bytes:
+        parsed = web.parse(url)
+        if not parsed or not parsed.href.startswith(web.WEB) or parsed.has_credentials():
+            raise self.error("its address must start with https://, and hold no login")
+        data = urlencode(form).encode() if form else None if body is None else json.dumps(body).encode()
+        kind = {"Content-Type": "application/json"} if body is not None else {}
+        request = Request(parsed.href, data, self._headers | kind, method=method)
+        for attempt in range(self._retries):
+            try:
+                return self._once(request)
+            except ServiceError as error:
+                if error.status not in _PASSING:
+                    raise
+                time.sleep(2**attempt / 2)
+        return self._once(request)
+
+    def _once(self, request: Request) -> bytes:
+        try:
+            with build_opener(_StayPut).open(request, timeout=60) as reply:
+                data: bytes = reply.read(LARGEST_REPLY + 1)
+        except HTTPError as error:
+            raise self.error(f"status {error.code} {_complaint(error)}".strip(), error.code) from None
+        except (OSError, HTTPException, ValueError) as error:
+            cause = getattr(error, "reason", error)
+            raise self.error(f"no answer ({getattr(cause, 'strerror', None) or type(cause).__name__})") from None
+        if len(data) > LARGEST_REPLY:
+            raise self.error(f"the answer is past the limit of {LARGEST_REPLY >> 20} MB")
+        return data
+
+    def error(self, what: str, status: int | None = None) -> ServiceError:
+        return ServiceError(f"{self._name}: {what.replace(self._token, '…') if self._token else what}"[:400], status)
+
+
+def _complaint(error: HTTPError) -> str:
+    """The words in the usual shapes of a JSON error."""
+    try:
+        with error:
+            said = json.loads(error.read(2**16))
+        inner = said.get("error") or said.get("errors", [None])[0] or said
+        return f"({inner if isinstance(inner, str) else inner.get('message') or said['message']})"
+    except (OSError, HTTPException, ValueError, LookupError, AttributeError, TypeError):
+        return ""

@@ -1,0 +1,163 @@
+"""Records runs, and reports what persists."""
+
+import os
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from functools import partial
+
+from unrot import api
+from unrot.config.settings import USUAL_DATABASE, Settings
+from unrot.engine.survey import Recorder, Subject, identify, storable, survey_folder, survey_site
+from unrot.errors import InputError, UnrotError, UsageError, did_you_mean
+from unrot.exchange import Fetcher
+from unrot.model import Watcher
+from unrot.notify.channels import Channel, channels_of
+from unrot.notify.news import news_for
+from unrot.report.digest import Digest, make_digest, vet_traffic
+from unrot.report.history import USUAL_CONFIRM_RUNS, Dismissal, Record, Survey, Traffic, advance
+from unrot.store import records
+from unrot.store.database import Store, StoreError, local_file, open_store
+from unrot.urls import web
+
+
+def monitor(
+    target: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+) -> Digest:
+    """Crawls a site or checks a folder, records the run, and tells the recipients what has changed.
+
+    Whatever fails after the run has begun is one of the digest's `problems`. Ctrl-C records nothing.
+    """
+    settings = replace(settings or Settings(), baseline="")
+    subject, channels = _subject(target, settings), channels_of(settings)
+    if subject.folder and not os.path.exists(subject.folder):
+        raise UsageError(f"{target}: no such folder", "For a site, start with https://.")
+    if settings.since or settings.write_baseline:
+        raise UsageError("a history needs every fault, so --since and --write-baseline cannot be used")
+    store = open_store(settings.db or USUAL_DATABASE)
+    # A mistake in the history should show before the long part.
+    before = store.change(lambda connection: records.load(connection, subject.key)) or Record(subject.name)
+    survey, notes = _survey(target, subject, settings, before, Recorder(watcher or Watcher()), fetcher)
+    traffic, problems = None, []
+    try:
+        if settings.traffic and survey.counts:
+            traffic = _read_traffic(settings, next(iter(survey.pages)) if subject.url else "")
+            vet_traffic(traffic, survey.pages)
+    except UnrotError as error:
+        traffic, problems = None, [_in_full(error)]
+
+    def change(record: Record) -> Record:
+        record = advance(record, survey, settings.confirm_runs or USUAL_CONFIRM_RUNS)
+        return replace(record, traffic=traffic) if traffic else record
+
+    try:
+        record = store.change(lambda connection: records.revise(connection, subject.key, subject.name, change))
+    except StoreError as error:
+        record, channels = change(before), []
+        problems.append(f"this run was not recorded: {error}")
+    digest = make_digest(record, _today())
+    digest = replace(digest, problems=(*digest.problems, *problems), notes=notes)
+    return replace(digest, problems=(*digest.problems, *_deliver(digest, channels, store, subject.key)))
+
+
+def report(target: str, settings: Settings | None = None) -> Digest:
+    """The last run's digest, from the history alone. `traffic` and `confirm_runs` hold for this report only."""
+    settings = settings or Settings()
+    subject, store = _subject(target, settings), open_store(settings.db or USUAL_DATABASE)
+    record = store.read(lambda connection: records.load(connection, subject.key) or records.load(connection, target))
+    if record is None:
+        names = store.read(records.project_names)
+        hint = f"It holds {', '.join(names[:10])}." if names else "Start with `unrot monitor`."
+        raise InputError(f"the history has no run of {subject.name}", hint)
+    if settings.traffic:
+        record = replace(record, traffic=(traffic := _read_traffic(settings, _site_of(record))))
+        vet_traffic(traffic, record.pages)
+    return make_digest(record, _today(), settings.confirm_runs)
+
+
+def dismiss(url: str, why: str, until: date | None = None, settings: Settings | None = None) -> str:
+    """Hides a link from reports. Returns a note if no run has had trouble with it."""
+    if until and until < _today():
+        raise UsageError(f"--until: {until} is in the past")
+    store, url = open_store((settings or Settings()).db or USUAL_DATABASE), _as_stored(url)
+    troubled = store.read(records.open_urls)
+    project = _project(store, settings)
+    store.change(lambda connection: records.add_dismissal(connection, project, Dismissal(url, storable(why), until)))
+    if url in troubled or any(one.startswith(f"{url}#") for one in troubled):
+        return ""
+    return f"no run has had trouble with this link. {did_you_mean(url, troubled)}".strip()
+
+
+def restore(url: str, settings: Settings | None = None) -> None:
+    store, url = open_store((settings or Settings()).db or USUAL_DATABASE), _as_stored(url)
+    hidden, project = [one.url for one in dismissals(settings)], _project(store, settings)
+    if not store.change(lambda connection: records.remove_dismissal(connection, project, url)):
+        raise InputError(f"{url} has not been dismissed", did_you_mean(url, set(hidden) - {url}))
+
+
+def dismissals(settings: Settings | None = None) -> tuple[Dismissal, ...]:
+    store = open_store((settings or Settings()).db or USUAL_DATABASE)
+    return store.read(partial(records.list_dismissals, project=_project(store, settings)))
+
+
+def _project(store: Store, settings: Settings | None) -> int | None:
+    if not settings or not settings.project:
+        return None
+    if (project := store.read(partial(records.project_id, key=settings.project))) is None:
+        raise InputError(f"the history has no project {settings.project}")
+    return project
+
+
+def _as_stored(url: str) -> str:
+    parsed = web.parse(url)
+    return storable(web.without_password(parsed.href if parsed else url))
+
+
+def _subject(target: str, settings: Settings) -> Subject:
+    return identify(target, settings.project, local_file(settings.db or USUAL_DATABASE))
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
+
+
+def _in_full(error: UnrotError) -> str:
+    return f"{error}. {error.hint}" if error.hint else str(error)
+
+
+def _site_of(record: Record) -> str:
+    return next((page for page in record.pages if page.startswith(web.WEB)), "")
+
+
+def _survey(
+    target: str, subject: Subject, settings: Settings, before: Record, recorder: Recorder, fetcher: Fetcher | None
+) -> tuple[Survey, tuple[str, ...]]:
+    if subject.url:
+        found = api.crawl(target, replace(settings, all=False), watcher=recorder, fetcher=fetcher)
+        survey = survey_site(found, recorder.verdicts, settings)
+    else:
+        found = api.check(
+            os.path.relpath(subject.folder), replace(settings, all=True), watcher=recorder, fetcher=fetcher
+        )
+        survey = survey_folder(found, subject, settings, before.pages)
+    return survey, (*found.notes, *found.limits)
+
+
+def _read_traffic(settings: Settings, page: str) -> Traffic:
+    from unrot.traffic.sources import name_of, read_traffic
+
+    views = read_traffic(settings.traffic, settings.site or page, settings.traffic_token or "")
+    more = f" and {len(settings.traffic) - 1} more" if len(settings.traffic) > 1 else ""
+    return Traffic(name_of(settings.traffic[0]) + more, _today(), views)
+
+
+def _deliver(digest: Digest, channels: list[Channel], store: Store, key: str) -> list[str]:
+    """A channel's state moves on only once its message has gone, so the next run tries a failed one again."""
+    problems = []
+    for channel in channels:
+        try:
+            told = store.read(partial(records.last_told, key=key)).get(channel.key)
+            if news := news_for(digest if channel.internal is None else digest.only(internal=channel.internal), told):
+                store.change(partial(records.note_told, key=key, channel=channel.key, told=channel.send(news)))
+        except UnrotError as error:
+            problems.append(f"not delivered, and to be tried again on the next run: {_in_full(error)}")
+    return problems

@@ -1,0 +1,1 @@
+"""Tells people what has changed: by mail, by webhook, or in an issue."""

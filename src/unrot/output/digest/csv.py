@@ -1,0 +1,21 @@
+"""One row for each link on each page, in the order to edit them."""
+
+from collections.abc import Iterator
+
+from unrot.output.csv import table
+from unrot.report.digest import Digest, Entry
+
+_HEADER = "list,page,views,pages,line,text,url,reason,cause,since,new"
+
+
+def render(digest: Digest) -> Iterator[str]:
+    rows = [_row("site-wide", entry, None) for entry in digest.site_wide]
+    for name, pages in (("internal", digest.internal), ("external", digest.external)):
+        rows += (_row(name, entry, page.views) for page in pages for entry in page.links)
+    yield table(_HEADER, rows)
+
+
+def _row(name: str, entry: Entry, views: int | None) -> tuple[str | int | None, ...]:
+    at, verdict = entry.at, entry.verdict
+    cause = (verdict.reason, verdict.describe(), entry.since.isoformat(), "yes" if entry.is_new else "no")
+    return (name, at.source, views, entry.pages, at.line, at.text, entry.url, *cause)

@@ -1,0 +1,68 @@
+"""For programs: schema 1, one row a line."""
+
+from collections.abc import Iterator
+
+from unrot.output.json import SCHEMA, dumps
+from unrot.report.digest import Digest, Entry, PageRow
+
+
+def render(digest: Digest) -> Iterator[str]:
+    for number, (name, value) in enumerate(as_json(digest).items()):
+        yield ",\n " if number else "{"
+        if isinstance(value, list) and value:
+            yield f'"{name}": [\n  ' + ",\n  ".join(map(dumps, value)) + "]"
+        else:
+            yield f'"{name}": {dumps(value)}'
+    yield "}\n"
+
+
+def as_json(digest: Digest) -> dict[str, object]:
+    run, reported, traffic = digest.runs[-1], digest.reported.values(), digest.traffic
+    return {
+        "schema": SCHEMA,
+        "target": digest.name,
+        "run": {"number": run.number, "time": run.time.isoformat(timespec="seconds"), "counted": run.counts},
+        "problems": list(digest.problems),
+        "summary": {
+            "pages": run.pages,
+            "links": run.links,
+            "reported": len(reported),
+            "pages_to_edit": len(digest.pages),
+            "leading_pages": len(digest.leading),
+            "new": sum(entry.is_new for entry in reported),
+            "fixed": len(digest.fixed),
+            "pending": len(digest.pending),
+            "unverified": len(digest.unverified),
+            "dismissed": len(digest.dismissed),
+        },
+        "order": "views" if traffic else "inbound",
+        "traffic": traffic and traffic._asdict() | {"day": traffic.day.isoformat()},
+        "site_wide": [_spread(entry) for entry in digest.site_wide],
+        "internal": [_page(row) for row in digest.internal],
+        "external": [_page(row) for row in digest.external],
+        "fixed": [{"url": entry.url, "since": entry.since.isoformat()} for entry in digest.fixed],
+        "unverified": [_spread(entry) for entry in digest.unverified],
+    }
+
+
+def _page(row: PageRow) -> dict[str, object]:
+    return {"page": row.page, "views": row.views, "inbound": row.inbound, "links": [*map(_link, row.links)]}
+
+
+def _spread(entry: Entry) -> dict[str, object]:
+    return _link(entry) | {"pages": entry.pages, "example": entry.at.source, "internal": entry.internal}
+
+
+def _link(entry: Entry) -> dict[str, object]:
+    verdict, at = entry.verdict, entry.at
+    return {
+        "url": entry.url,
+        "reason": verdict.reason,
+        "status": verdict.status,
+        "cause": verdict.describe(),
+        "text": at.text,
+        "line": at.line,
+        "since": entry.since.isoformat(),
+        "failures": entry.failures,
+        "new": entry.is_new,
+    }

@@ -1,0 +1,92 @@
+"""The sentences that every format shares. They are not escaped yet."""
+
+from collections.abc import Iterator, Sequence
+
+from unrot.output.terminal import counted
+from unrot.report.digest import Digest, Entry, PageRow, views_of
+from unrot.urls import web
+
+
+def short(url: str, digest: Digest) -> str:
+    """A page of the site, by its path."""
+    origin = web.origin_of(digest.name) if digest.name.startswith(web.WEB) else None
+    return url[len(origin) :] if origin and url.startswith(f"{origin}/") else url
+
+
+def weight(row: PageRow) -> str:
+    return counted(row.inbound, "inbound link") if row.views is None else counted(row.views, "view")
+
+
+def headlines(digest: Digest) -> Iterator[str]:
+    if not digest.runs[-1].counts:
+        yield f"The last run failed: {'; '.join(digest.runs[-1].problems[:3])}. It changed nothing below."
+    if leading := digest.leading:
+        top = leading[0]
+        views = "" if top.views is None else f", which had {counted(top.views, 'view')}"
+        yield f"{counted(len(top.links), 'broken link')} on {short(top.page, digest)}{views}."
+        if 1 < len(leading) < len(digest.pages):
+            links, held = len({entry.url for row in leading for entry in row.links}), views_of(leading)
+            share = (
+                f" and {counted(held, 'view')}, {held / views_of(digest.pages):.0%} of those affected" if held else ""
+            )
+            yield f"Start with these {len(leading)} pages: they hold {counted(links, 'broken link')}{share}."
+    elif digest.site_wide:
+        yield f"{counted(len(digest.site_wide), 'broken link')} on many pages."
+    elif not digest.pending and digest.runs[-1].counts:
+        yield "No link is known to be broken."
+    if digest.pending:
+        yield (
+            f"{counted(len(digest.pending), 'link')} failed, but not yet {digest.confirm_runs} runs in a row. "
+            "--confirm-runs 1 lists them now."
+        )
+
+
+def ordering(digest: Digest) -> str:
+    if not (traffic := digest.traffic):
+        return "No traffic was given, so pages are in order of inbound links."
+    share = traffic.matched_views / traffic.views if traffic.views else 1
+    return (
+        f"Views are from {traffic.source}, read on {traffic.day}: {share:.0%} of {traffic.views:,} matched "
+        f"{counted(traffic.matched_pages, 'page')}. Pages that it lacks follow, in order of inbound links."
+    )
+
+
+def totals(digest: Digest) -> str:
+    run, reported = digest.runs[-1], digest.reported.values()
+    counts = {
+        "new": sum(entry.is_new for entry in reported),
+        "fixed": len(digest.fixed),
+        "waiting": len(digest.pending),
+        "unverified": len(digest.unverified),
+        "dismissed": len(digest.dismissed),
+    }
+    more = "".join(f", {count:,} {word}" for word, count in counts.items() if count)
+    return (
+        f"Run {run.number}, {run.time:%Y-%m-%d}: {counted(run.links, 'link')} on {counted(run.pages, 'page')}, "
+        f"{len(reported):,} broken{more}."
+    )
+
+
+def sections(digest: Digest) -> Sequence[tuple[str, Sequence[PageRow]]]:
+    return [entry for entry in (("Internal links", digest.internal), ("External links", digest.external)) if entry[1]]
+
+
+def asides(digest: Digest) -> Sequence[tuple[str, Sequence[Entry]]]:
+    groups = {
+        "Fixed since the last run": digest.fixed,
+        "Waiting to be confirmed": digest.pending,
+        "Could not be verified": digest.unverified,
+        "Dismissed": digest.dismissed,
+    }
+    return [(title, entries) for title, entries in groups.items() if entries]
+
+
+def cause(entry: Entry) -> str:
+    if dismissal := entry.dismissal:
+        return dismissal.why + (f" (until {dismissal.until})" if dismissal.until else "")
+    return entry.verdict.describe()
+
+
+def spread(entry: Entry) -> str:
+    region = {"nav": "navigation"}.get(entry.at.region or "", entry.at.region)
+    return (f"in the {region} of " if region else "on ") + counted(entry.pages, "page")

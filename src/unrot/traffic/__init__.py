@@ -1,0 +1,1 @@
+"""Page views, read from exports, logs and APIs."""

@@ -1,0 +1,56 @@
+"""What the APIs of Plausible, Matomo and GA4 answer, whether it was just fetched or saved to a file."""
+
+from typing import Any
+
+from unrot.errors import InputError
+from unrot.traffic.tally import Tally, count_of
+
+
+def read_reply(reply: Any, tally: Tally) -> int:
+    """Returns the number of rows."""
+    try:
+        if isinstance(reply, list):
+            return _matomo(reply, tally)
+        if reply.get("result") == "error" or "error" in reply:
+            raise InputError(f"the service said: {str(reply.get('message') or reply['error'])[:300]}")
+        if "results" in reply:
+            return _plausible(reply, tally)
+        if reply.keys() & {"rows", "dimensionHeaders", "metricHeaders", "kind"}:
+            return _ga4(reply, tally)
+        for page, views in reply.items():  # what `unrot traffic` prints
+            tally.add(page, count_of(views, page[:80]))
+        return len(reply)
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise InputError("not a list of pages and views from Plausible, Matomo or GA4") from None
+
+
+def _matomo(rows: list[dict[str, Any]], tally: Tally) -> int:
+    for row in rows:
+        if row.get("idsubdatatable") and not row.get("url"):
+            raise InputError("these rows are folders, not pages", "Ask Matomo with flat=1.")
+        if row.get("url"):
+            tally.add(row["url"], count_of(row["nb_hits"], "nb_hits"))
+    return len(rows)
+
+
+def _plausible(reply: dict[str, Any], tally: Tally) -> int:
+    query = reply.get("query", {})
+    dimensions, views = query.get("dimensions", ["event:page"]), query.get("metrics", ["pageviews"]).index("pageviews")
+    for row in reply["results"]:
+        named = dict(zip(dimensions, row["dimensions"], strict=False))
+        tally.add(named["event:page"], count_of(row["metrics"][views], "pageviews"), named.get("event:hostname", ""))
+    return len(reply["results"])
+
+
+def _ga4(reply: dict[str, Any], tally: Tally) -> int:
+    rows = reply.get("rows", [])
+    for row in rows:
+        named = {
+            header["name"]: cell["value"]
+            for part in ("dimension", "metric")
+            for header, cell in zip(reply[f"{part}Headers"], row[f"{part}Values"], strict=True)
+        }
+        page = named.get("pagePath") or named.get("pagePathPlusQueryString") or named.get("pageLocation")
+        host = named.get("hostName", "")
+        tally.add(page or "", count_of(named["screenPageViews"], "screenPageViews"), "" if "(" in host else host)
+    return len(rows)

@@ -1,0 +1,126 @@
+"""Finds the pages and the views in a table, whatever stands above or around it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple, TypeAlias
+
+from unrot.errors import InputError
+from unrot.traffic.tally import Tally, count_of, split_page, whole_number
+
+Row: TypeAlias = Sequence[str]
+_ROWS_ABOVE = 5000  # a GA4 snapshot has other tables first
+# Each list runs from the best name to the worst. Names are compared as lower-case letters alone.
+_PAGE = (
+    r"metadat\w*url|\w*donnéesurl",
+    r"(?:full)?(?:page)?(?:path|url|uri|location)\w*|seitenpfad\w*|chemin\w*|ruta\w*|percorso\w*|caminho\w*|pfad",
+    r"(?:top)?pages?|(?:die)?(?:häufigsten?)?seiten?|p[aá]ginas?(?:principales)?|pagine|address|adresse|link|file",
+    r"name|label|bezeichnung|landingpage\w*",
+)
+_VIEWS = (
+    r"(?:total|screen)?(?:page)?views|nbhits|(?:seiten)?(?:aufrufe|ansichten)|(?:pages)?vues|(?:páginas)?vistas"
+    r"|visualizzazioni|visualizaç[õo]es|visualizaciones|(?:pagina)?weergaven|wyświetlenia|просмотры|表示回数|浏览次数",
+    r"(?:page)?views(?:last|in|this)?(?:\d\w*|month|week|year)|(?:monthly|weekly)(?:page)?views|hits|count",
+    r"(?:url)?(?:clicks|klicks|clics|clic|cliques|klikken)",
+    r"visits|besuche|visitors|besucher|sessions",
+)
+_HOST = (r"host|hostname|domain",)
+_OTHER_MEASURES = re.compile(r"rate|time|revenue|position|impressions|conversions|events|users|bytes|size|rank|^id$")
+
+
+class Columns(NamedTuple):
+    page: int
+    views: int
+    host: int | None
+    label: int | None  # Matomo's
+    width: int
+
+
+def read_csv(text: str, tally: Tally) -> None:
+    def rows(delimiter: str) -> Iterator[Row]:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+
+    def fit(delimiter: str) -> int:
+        sample = (row for row in islice(rows(delimiter), 200) if len(row) > 1)
+        try:
+            return sum(
+                any(map(_is_path, row)) and any(whole_number(cell) is not None for cell in row) for row in sample
+            )
+        except csv.Error:
+            return 0
+
+    def has_header(delimiter: str) -> bool:
+        try:
+            return any(map(_named_columns, islice(rows(delimiter), _ROWS_ABOVE)))
+        except csv.Error:
+            return False
+
+    try:
+        read_rows(rows(max("\t;,|", key=lambda one: (has_header(one), fit(one), one in text[:9999]))), tally)
+    except csv.Error as error:
+        raise InputError(f"not a table ({error})") from None
+
+
+def read_rows(rows: Iterable[Row], tally: Tally) -> None:
+    numbered = ((number, [cell.strip() for cell in row]) for number, row in enumerate(rows, 1))
+    filled = (entry for entry in numbered if any(entry[1]))
+    head = list(islice(filled, _ROWS_ABOVE))
+    start, columns = _find_table([row for _, row in head])
+    for number, row in chain(head[start:], filled):
+        if row[0].startswith("#") and tally.views:  # GA4's next table, perhaps the same pages in another period
+            break
+        row += [""] * (columns.width - len(row))
+        page = row[columns.page]
+        if columns.label is not None and not page.startswith(("/", "http")) and _is_folder(row[columns.label]):
+            raise InputError("these rows are folders, not pages", "In Matomo's export, tick 'Flatten report'.")
+        if not split_page(page) or _named_columns(row) or row[columns.views] in ("", "-"):
+            continue
+        if any(row[columns.width :]):
+            hint = "Put quotes around a value with a separator in it, such as 1,200."
+            raise InputError(f"row {number} has more cells than the header", hint)
+        views = count_of(row[columns.views], f"row {number}")
+        tally.add(page, views, "" if columns.host is None else row[columns.host])
+
+
+def _is_folder(label: str) -> bool:
+    return bool(re.fullmatch(r"[^/\s]+", label)) and label.lower() not in ("others", "andere")
+
+
+def _is_path(cell: str) -> bool:
+    return cell.lstrip().startswith(("/", "http://", "https://"))
+
+
+def _find_table(rows: list[list[str]]) -> tuple[int, Columns]:
+    """The first row of data, and the columns."""
+    for index, row in enumerate(rows):
+        columns = _named_columns(row)
+        if columns and any(split_page("".join(one[columns.page :][:1])) for one in rows[index + 1 : index + 50]):
+            return index + 1, columns
+    start = next((index for index, row in enumerate(rows) if any(map(_is_path, row))), None)
+    if start is None:
+        if any(re.search("page title|seitentitel", cell, re.IGNORECASE) for row in rows for cell in row[:2]):
+            raise InputError("it lists page titles, not paths", "Export the report by 'Page path and screen class'.")
+        raise InputError("no row names a page", "Give a column of paths such as /pricing, and one of views.")
+    # The header is missing, or in a language that is not listed. One column of counts leaves no doubt.
+    first, header = rows[start], rows[start - 1] if start and len(rows[start - 1]) > 1 else []
+    counts = [index for index, cell in enumerate(first) if whole_number(cell) is not None]
+    if len(counts) != 1 or _OTHER_MEASURES.search("".join(header[counts[0] :][:1]).lower()):
+        names = [cell[:40] for cell in (header or first)[:12]]
+        raise InputError(f"no column of page views among {names!r}", "Rename the column of counts to 'views'.")
+    page = next(index for index, cell in enumerate(first) if _is_path(cell))
+    return start, Columns(page, counts[0], None, None, max(len(first), len(header)))
+
+
+def _named_columns(row: Row) -> Columns | None:
+    if len(row) < 2 or any(map(_is_path, row)) or row[0].startswith("# "):
+        return None
+    names = [re.sub(r"[\W_]", "", cell[:100].lower()) for cell in row]
+
+    def best(patterns: Sequence[str]) -> int | None:
+        return next((at for one in patterns for at, name in enumerate(names) if re.fullmatch(one, name)), None)
+
+    if (views := best(_VIEWS)) is None or (page := best(_PAGE)) is None:
+        return None
+    return Columns(page, views, best(_HOST), best(["label|bezeichnung"]), len(row))

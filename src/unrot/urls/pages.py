@@ -1,0 +1,32 @@
+"""One spelling for a page's path, so that traffic and crawls meet."""
+
+import re
+
+from unrot.urls import web
+
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]").fullmatch
+_INDEX = re.compile(r"/(?:index\.(?:html?|php)|default\.aspx?)$")
+
+
+def clean_path(path: str) -> str:
+    """Percent-encoded as in a URL, with no query, fragment or final slash."""
+    url = web.parse(f"http://host/{path.lstrip('/')}")
+    return _ESCAPE.sub(_respell, url.pathname if url else path).rstrip("/") or "/"
+
+
+def _respell(escape: re.Match[str]) -> str:
+    """RFC 3986, section 6.2.2."""
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED(character) else escape[0].upper()
+
+
+def join_key(path: str) -> str:
+    """For a clean path. A folder and its index file are one page."""
+    return _INDEX.sub("", path) or "/" if "." in path else path
+
+
+def site_name(host: str) -> str:
+    """A host less its port and `www.`, which do not make it another site."""
+    url = web.parse(host if "://" in host else f"http://{host}")
+    return (url.hostname if url else host).rstrip(".").removeprefix("www.")
