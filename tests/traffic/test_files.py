@@ -59,6 +59,7 @@ READ = {
     "UTF-16 with tabs": "URL\tPageviews\n/\t1,200\n/thé\t3\n".encode("utf-16"),
     "old line ends": "page,views\r/,1200\r/thé,3\r",
     "Excel's separator line": "sep=;\npage;views\n/;1 200\n/thé;3,00\n",
+    "an exponent, and a combining accent": "page,views\n/,1.2E+03\n/the\u0301,3\n",
     "no header": "/,1200\n/thé,3\n",
     "a language that is not listed": "Sivu;Katselut\n/;1200\n/thé;3\n",
     "views first, after visitors": "visitors,views,path\n5,1200,/\n1,3,/thé\n",

@@ -48,7 +48,10 @@ def split_page(text: str) -> tuple[str, str] | None:
 
 def whole_number(cell: object) -> int | None:
     """Views are whole, so in `4.100` and `4,100` alike the mark groups thousands."""
-    match = _WHOLE.fullmatch(re.sub(r"\s", " ", str(cell).strip()))
+    text = re.sub(r"\s", " ", str(cell).strip())
+    if re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+?(?:0?\d|1[0-4])", text):  # a narrow column, as Excel saves it
+        return round(float(text.replace(",", ".")))
+    match = _WHOLE.fullmatch(text)
     return int(re.sub(r"\D", "", match[1])) if match else None
 
 

@@ -1,6 +1,7 @@
 """One spelling for a page's path, so that traffic and crawls meet."""
 
 import re
+from unicodedata import normalize
 
 from unrot.urls import web
 
@@ -11,7 +12,7 @@ _INDEX = re.compile(r"/(?:index\.(?:html?|php)|default\.aspx?)$")
 
 def clean_path(path: str) -> str:
     """Percent-encoded as in a URL, with no query, fragment or final slash."""
-    url = web.parse(f"http://host/{path.lstrip('/')}")
+    url = web.parse(f"http://host/{normalize('NFC', path).lstrip('/')}")
     return _ESCAPE.sub(_respell, url.pathname if url else path).rstrip("/") or "/"
 
 
@@ -23,6 +24,8 @@ def _respell(escape: re.Match[str]) -> str:
 
 def join_key(path: str) -> str:
     """For a clean path. A folder and its index file are one page."""
+    if "%CC" in path or "%E3%82%9" in path:  # combining marks, as in the names of files from a Mac
+        path = clean_path(normalize("NFC", web.unescape(path)))
     return _INDEX.sub("", path) or "/" if "." in path else path
 
 
