@@ -11,11 +11,14 @@ inputs:
   since:
     description: Fail only on what has been broken since this ref. The checkout needs fetch-depth 0.
     default: ""
+  pull-request:
+    description: Whether to propose the sure fixes in a pull request, in place of checking. See docs/fixing.md.
+    default: "false"
   fail:
     description: Whether broken links fail the step. A run that could not finish always does.
     default: "true"
   token:
-    description: For links to github.com. It is sent to GitHub's API alone.
+    description: For links to github.com, and for the pull request. It is sent to GitHub's API alone.
     default: ${{ github.token }}
   working-directory:
     description: Where to run.
@@ -44,6 +47,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SINCE: ${{ inputs.since }}
+        INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
         INPUT_FAIL: ${{ inputs.fail }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/deploy/action.py"'

@@ -26,11 +26,13 @@ def check(python: str, folder: Path) -> int:
         print(f"::error title=unrot::args: {error}")
         return 2
     report, summary = folder / "report.json", folder / "summary.md"
-    ours = [f"--output=json={report}", f"--output=markdown={summary}"]
+    proposes = os.environ.get("INPUT_PULL_REQUEST", "").lower() == "true"
+    ours = ["fix", "--pull-request"] if proposes else ["check", f"--output=markdown={summary}"]
+    ours.append(f"--output=json={report}")
     if since := os.environ.get("INPUT_SINCE"):
         ours.append(f"--since={since}")
     # -I keeps the checked repository off the import path.
-    code = subprocess.run([python, "-I", "-m", "unrot", "check", *ours, *words]).returncode
+    code = subprocess.run([python, "-I", "-m", "unrot", *ours, *words]).returncode
     if summary.exists():
         with open(os.environ["GITHUB_STEP_SUMMARY"], "ab") as file:
             file.write(summary.read_bytes())

@@ -3,7 +3,7 @@
 from unrot.api import Interrupted, check, check_async, crawl, crawl_async, links
 from unrot.config.settings import Settings
 from unrot.errors import InputError, UnrotError, UsageError
-from unrot.model import Finding, Occurrence, Outcome, Report, Verdict, Watcher
+from unrot.model import Finding, Occurrence, Outcome, Report, Suggestion, Verdict, Watcher
 from unrot.reasons import Reason
 from unrot.version import VERSION
 
@@ -17,6 +17,7 @@ __all__ = [
     "Reason",
     "Report",
     "Settings",
+    "Suggestion",
     "UnrotError",
     "UsageError",
     "Verdict",

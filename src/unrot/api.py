@@ -1,13 +1,14 @@
 """What library users call, and the command line too."""
 
 import os
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from unrot.config.settings import Settings
+from unrot.engine.run import Run, wait_for
 from unrot.exchange import Fetcher
-from unrot.model import Report, Watcher
+from unrot.model import Outcome, Report, Watcher
 from unrot.reasons import Reason
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ def check(
     No settings file or `UNROT_*` variable is read. Bad settings raise `UsageError`; an input that cannot be read
     is one of the report's `problems`. `fetcher` replaces the HTTP client.
     """
-    return _complete(_new_check(settings, watcher), inputs, fetcher)
+    run = _new_check(settings, watcher)
+    return _advise(run, _complete(run, inputs, fetcher), fetcher)
 
 
 async def check_async(
@@ -54,7 +56,7 @@ async def check_async(
     await asyncio.to_thread(run.read_files, _names(inputs))
     if run.needs_network:
         await run.ask_hosts(fetcher)
-    return run.report()
+    return await asyncio.to_thread(_advise, run, run.report(), fetcher)
 
 
 def crawl(
@@ -65,21 +67,23 @@ def crawl(
 
     run = Crawl(url, settings or Settings(), watcher or Watcher())
     try:
-        _wait_for(run.run(fetcher))
+        wait_for(run.run(fetcher))
     except KeyboardInterrupt:
         raise Interrupted(run.report(interrupted=True)) from None
-    return run.report()
+    return _advise(run, run.report(), fetcher)
 
 
 async def crawl_async(
     url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
 ) -> Report:
     """`crawl` for a running event loop."""
+    import asyncio
+
     from unrot.engine.crawl import Crawl
 
     run = Crawl(url, settings or Settings(), watcher or Watcher())
     await run.run(fetcher)
-    return run.report()
+    return await asyncio.to_thread(_advise, run, run.report(), fetcher)
 
 
 def links(inputs: Input | Iterable[Input] = (), settings: Settings | None = None) -> Report:
@@ -114,19 +118,29 @@ def _complete(run: "Check", inputs: Input | Iterable[Input], fetcher: Fetcher | 
     try:
         run.read_files(_names(inputs))
         if run.needs_network:
-            _wait_for(run.ask_hosts(fetcher))
+            wait_for(run.ask_hosts(fetcher))
     except KeyboardInterrupt:
         raise Interrupted(run.report(interrupted=True)) from None
     return run.report()
 
 
-def _wait_for(work: Coroutine[None, None, None]) -> None:
-    import asyncio
+def _wants_advice(report: Report, settings: Settings) -> bool:
+    wanted = (Outcome.BROKEN, Outcome.OK) if settings.suggest else (Outcome.BROKEN,)
+    return any(
+        one.verdict.outcome in wanted or one.verdict.reason is Reason.MOVED_PERMANENTLY for one in report.findings
+    )
 
-    if asyncio._get_running_loop() is None:
-        asyncio.run(work)
-        return
-    from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(1) as thread:  # a notebook has a loop running already
-        thread.submit(asyncio.run, work).result()
+def _advise(run: Run, report: Report, fetcher: Fetcher | None) -> Report:
+    if not _wants_advice(report, run.settings):
+        return report
+    from unrot.advice.advisor import Advisor
+
+    try:
+        advisor = Advisor(run, report)
+        if run.settings.suggest and not run.settings.offline and not report.outage:
+            wait_for(advisor.try_https(fetcher))
+            advisor.try_archive()
+        return advisor.advised()
+    except KeyboardInterrupt:
+        raise Interrupted(report) from None

@@ -174,6 +174,38 @@ def _unpack(packed: PackedAnchors) -> Anchors:
     return packed.rest._replace(names=frozenset(packed.names.split("\0")), hinted=frozenset(packed.hinted.split("\0")))
 
 
+class Remedy(StrEnum):
+    RENAMED = "renamed"
+    CASE = "case"
+    REDIRECT = "redirect"
+    SIMILAR = "similar"
+    HTTPS = "https"
+    ARCHIVE = "archive"
+
+
+_WHY = {
+    Remedy.RENAMED: "git recorded the move",
+    Remedy.CASE: "the same but for letter case",
+    Remedy.REDIRECT: "it redirects there for good",
+    Remedy.SIMILAR: "the nearest match",
+    Remedy.HTTPS: "https serves it",
+    Remedy.ARCHIVE: "an archived copy",
+}
+
+
+class Suggestion(NamedTuple):
+    link: str  # to write in place of the old one, with no format's escapes
+    kind: Remedy
+    sure: bool
+
+    @property
+    def why(self) -> str:
+        return _WHY[self.kind]
+
+    def describe(self) -> str:
+        return f"did you mean {self.link}? ({self.why})"
+
+
 class Occurrence(NamedTuple):
     source: str
     line: int
@@ -184,6 +216,8 @@ class Occurrence(NamedTuple):
     page: int | None = None  # of a PDF
     text: str | None = None  # what a reader clicks, on a crawled page
     region: str | None = None  # header, nav or footer, on a crawled page
+    kind: Kind | None = None  # in a file
+    suggestion: Suggestion | None = None
 
 
 class Finding(NamedTuple):

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 from unrot.output.terminal import Style, safe
@@ -29,8 +30,19 @@ def say(label: str, message: str) -> None:
 
 
 def write(pieces: Iterable[str]) -> None:
-    try:
+    with _printing():
         sys.stdout.writelines(pieces)
+
+
+def write_bytes(data: bytes) -> None:
+    with _printing():
+        sys.stdout.buffer.write(data)
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    try:
+        yield
         sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again

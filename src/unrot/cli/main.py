@@ -18,6 +18,7 @@ from unrot.config.settings import (
     CRAWL,
     DELIVERY,
     DISMISSING,
+    FIXING,
     HISTORY,
     INPUT,
     LINKS,
@@ -68,6 +69,18 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             (CRAWL, LINKS, NETWORK, ACCESS, OUTPUT),
         ),
         commands.crawl,
+    ),
+    "fix": (
+        Command(
+            "Print a diff of the sure fixes, and list the guesses.",
+            "[INPUT...]",
+            "  unrot fix docs/                                   see what would change\n"
+            "  unrot fix docs/ --write                           apply the sure fixes\n"
+            "  unrot fix --write --include archive,similar,https   and these kinds of guesses\n"
+            "  unrot fix --pull-request",
+            (FIXING, INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
+        ),
+        _later("fix", "fix"),
     ),
     "monitor": (
         Command(

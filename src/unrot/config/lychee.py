@@ -10,11 +10,10 @@ _FORMATS = {"compact": "text", "detailed": "text", "raw": "text", "md": "markdow
 # Accepted, with a note, since the run still does what the user wants.
 NOTED = {
     "accept_timeouts": "a timeout is unsure, and fails a run only under --strict",
-    "archive": "unrot does not suggest archived copies",
-    "suggest": "unrot does not suggest archived copies",
+    "archive": "--suggest always asks the Wayback Machine",
     "cache_exclude_status": "the cache never holds a failure",
     "exclude_link_local": "link-local addresses are always skipped",
-    "glob_ignore_case": "write both cases in the glob, as in *.[mM][dD]",
+    "glob_ignore_case": "write both cases in the glob, as in `[mM]`",
     "host_stats": "-v shows each URL as it is judged",
     "min_tls": "unrot accepts the TLS versions that its client library does",
     "mode": "colour follows the terminal, NO_COLOR and FORCE_COLOR",
@@ -27,7 +26,7 @@ REFUSED = {
     "dump_inputs": "`unrot links -v` names the file of each link.",
     "generate": "Use `unrot completions SHELL`.",
 }
-SWITCHES = {"accept_timeouts", "suggest", "exclude_link_local", "glob_ignore_case", "host_stats", "quiet", "dump"}
+SWITCHES = {"accept_timeouts", "exclude_link_local", "glob_ignore_case", "host_stats", "quiet", "dump"}
 SWITCHES |= {"dump_inputs", "exclude_all_private", "exclude_mail"}
 SHORT = {"exclude_all_private": "-E", "quiet": "-q"}
 OWN_NAMES = {*RENAMED, *NOTED, *REFUSED, "exclude_all_private", "include_fragments"}

@@ -15,6 +15,7 @@ USUAL_DATABASE = "unrot.db"
 USUAL_BASELINE = ".unrot-baseline.json"
 GENERATORS = ("github", "mkdocs", "mdbook", "docusaurus", "vitepress", "hugo", "jekyll", "sphinx", "quarto")
 INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT = "Input", "Links", "Network", "Access", "Old faults", "Output"
+FIXING = "Fixing"
 CRAWL, HISTORY, TRAFFIC, DELIVERY, DISMISSING = "Crawl", "History", "Traffic", "Delivery", "Dismissing"
 
 
@@ -90,6 +91,7 @@ class Settings:
     exclude_loopback: bool = _switch(False, LINKS, "Skip links to localhost and loopback addresses.")
     include_mail: bool = _switch(False, LINKS, "Ask DNS whether each mail address's domain takes mail.")
     require_https: bool = _switch(False, LINKS, "Call an http link broken where https works.")
+    suggest: bool = _switch(False, LINKS, "Also ask the Wayback Machine about dead links, and try https for http ones.")
     accept: frozenset[int] = _setting(frozenset(), LINKS, values.statuses, "CODES",
         "Statuses that count as ok besides 2xx, such as 403,500..=599.", short="-a")
 
@@ -178,6 +180,9 @@ class Settings:
         "The last day on which it is hidden, as 2027-06-30.", in_file=False)
     undo: bool = _switch(False, DISMISSING, "Show the link again.", in_file=False)
     list_: bool = _switch(False, DISMISSING, "List what has been dismissed.", in_file=False)
+
+    write: bool = _switch(False, FIXING, "Apply the fixes, in place of only printing them.", in_file=False)
+    pull_request: bool = _switch(False, FIXING, "Propose them on GitHub, and leave these files alone.", in_file=False)
 
     format: str | None = _setting(None, OUTPUT, values.OneOf(FORMATS), "FORMAT",
         f"One of {', '.join(FORMATS)}. If not set, text, or what an output's suffix implies.", short="-f")

@@ -30,7 +30,6 @@ class Check(Run):
         self._judging = judging
         self._formats = Formats(settings.extensions, settings.default_extension)
         self._remote: dict[Target, list[Occurrence]] = {}  # until each has its verdict
-        self._documents: list[Document] = []
         self._pages: list[str] = []
         self._local: LocalStage | None = None
 
@@ -42,7 +41,7 @@ class Check(Run):
             raise UsageError("--write-baseline records every fault, so it cannot go with --since")
         with self.timing("find"):
             inputs = Inputs(named, settings, self.tree, self._formats)
-        self._documents, self._pages, self.problems, self.notes = (
+        self.documents, self._pages, self.problems, self.notes = (
             inputs.documents,
             inputs.pages,
             inputs.problems,
@@ -51,7 +50,7 @@ class Check(Run):
         if self._pages and settings.offline:
             raise UsageError("a URL cannot be an input with --offline")
         self._origins = {web.parsed(url).origin for url in self._pages}
-        self._home = self._documents[0].home if self._documents else absolute(os.curdir)
+        self._home = self.documents[0].home if self.documents else absolute(os.curdir)
 
         # A mistake in any of these should show before the long part.
         since = None
@@ -68,12 +67,14 @@ class Check(Run):
 
         with self.timing("read"):
             # Even offline, --since has to see remote links: the tree may have answered one before.
-            self._scanner = Scanner(replace(settings, offline=False) if since else settings, self._origins, self.tree)
+            self.scanner = self._scanner = Scanner(
+                replace(settings, offline=False) if since else settings, self._origins, self.tree
+            )
             self._local = LocalStage(self._scanner, self.ledger, self._add_remote)
-            self._local.run(self._documents, settings.threads, self.watcher)
+            self._local.run(self.documents, settings.threads, self.watcher)
         if since:
             with self.timing("compare"):
-                since.excuse(self._documents, self.ledger, self._remote)
+                since.excuse(self.documents, self.ledger, self._remote)
         if settings.offline:
             self._settle_the_rest(Verdict.skipped(Reason.OFFLINE))
 
@@ -100,7 +101,7 @@ class Check(Run):
         self._settle_the_rest(Verdict.skipped(Reason.INTERRUPTED))
         local = self._local
         self.problems += local.problems if local else ()
-        sources = {document.source for document in self._documents}
+        sources = {document.source for document in self.documents}
         report = self.conclude(sources, local.documents if local else 0, interrupted=interrupted)
         return replace(report, generators=tuple(sorted(local.generators if local else ())))
 

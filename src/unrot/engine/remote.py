@@ -19,6 +19,7 @@ from unrot.fetch.http import HttpFetcher, socket_limit
 from unrot.model import Outcome, PackedAnchors, Target, Verdict
 from unrot.probe.pages import needs_anchors, verdict_with_fragment
 from unrot.probe.policy import Landing, Policy, host_settings
+from unrot.reasons import Reason
 from unrot.urls import web
 from unrot.urls.mail import mail_domains
 
@@ -57,6 +58,8 @@ class RemoteStage:
         slots = min(settings.max_concurrency, socket_limit() // 2)
         self._frontier = Frontier(self._fetcher, slots, self._pacer_for, policy, self.outage.observe)
         self.added = self.landed = 0
+        self.private_origins: set[str] = set()  # that a link was allowed to reach
+        self.anchors: dict[str, PackedAnchors] = {}  # of the pages that lack a link's fragment, by the link's URL
 
     def _pacer_for(self, origin: str) -> Pacer:
         settings, own = self._settings, host_settings(self._settings.hosts, origin)
@@ -147,8 +150,13 @@ class RemoteStage:
 
     def _land(self, group: list[Target], first: Request, landing: Landing) -> None:
         self.landed += 1
+        if landing.page.private:
+            self.private_origins.add(web.origin_of(landing.page.url))
         for target in group:
-            self._settle(target, verdict_with_fragment(landing, first.url, target.fragment))
+            verdict = verdict_with_fragment(landing, first.url, target.fragment)
+            if verdict.reason is Reason.MISSING_FRAGMENT and landing.page.anchors:
+                self.anchors[target.url or ""] = landing.page.anchors
+            self._settle(target, verdict)
         if self.cache and self._may_cache(first) and not self._credentials.reach(landing.page.url):
             self.cache.put(first, landing)
 

@@ -2,23 +2,28 @@
 
 import os
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from unrot.config.settings import USUAL_BASELINE, Settings
-from unrot.exchange import Fetcher
+from unrot.exchange import Depth, Fetcher, Request
 from unrot.fetch.files import DiskTree, absolute
-from unrot.model import Report, Target, Verdict, Watcher
+from unrot.model import Document, PackedAnchors, Report, Target, Verdict, Watcher
 from unrot.reasons import Reason
 from unrot.report.ledger import Ledger
-from unrot.urls import paths
+from unrot.urls import paths, web
 from unrot.urls.screen import Screen
 
 if TYPE_CHECKING:
     from unrot.engine.baseline import Baseline
     from unrot.engine.remote import RemoteStage
-    from unrot.probe.policy import Policy
+    from unrot.engine.scan import Scanner
+    from unrot.probe.policy import Landing, Policy
+
+T = TypeVar("T")
 
 
 class Run:
@@ -29,6 +34,12 @@ class Run:
         self.problems: list[str] = []
         self.notes: list[str] = []
         self.outage = False
+        self.screen = Screen(settings)
+        self.scanner: Scanner | None = None  # a crawl has none
+        self.documents: list[Document] = []
+        self.anchors: dict[str, PackedAnchors] = {}
+        self._private_origins: set[str] = set()
+        self._access: tuple[Policy, Collection[str]] | None = None
         self._baseline: Baseline | None = None
         self._seconds: dict[str, float] = {}
 
@@ -64,6 +75,8 @@ class Run:
         from unrot.engine.remote import RemoteStage
 
         stage = RemoteStage(self.settings, policy, origins, settle, fetcher)
+        self.anchors, self._access = stage.anchors, (policy, origins)
+        self._private_origins = stage.private_origins
         try:
             yield stage
         finally:
@@ -75,6 +88,31 @@ class Run:
                 self.notes.append(f"the cache could not be saved: {error.strerror}")
         self.outage = stage.outage.is_ours
         self.problems += [stage.outage.problem] * self.outage
+
+    async def ask_again(
+        self, urls: Collection[str], depth: Depth, fetcher: Fetcher | None, retries: int | None = None
+    ) -> dict[str, "Landing"]:
+        """Side questions once the run is over, under the same rules. They change no verdict."""
+        from unrot.engine.remote import RemoteStage
+
+        policy, origins = self._access or (make_policy(self.settings, self.screen, self.tree, absolute(os.curdir)), ())
+        policy = replace(policy, require_https=False, retries=policy.retries if retries is None else retries)
+        stage = RemoteStage(replace(self.settings, cache=False), policy, origins, lambda *_: None, fetcher)
+        landings: dict[str, Landing] = {}
+        # Another host chose these URLs, so they may lead to a private address only where a link already has.
+        near = {web.parsed(origin).hostname for origin in self._private_origins}
+
+        def land(url: str, first: Request, landing: "Landing") -> None:
+            landings[url] = landing
+
+        try:
+            for url in urls:
+                trusted = web.parsed(url).hostname in near or self.screen.remaps_to(web.origin_of(url))
+                stage.add_url(url, depth, partial(land, url), trusted=trusted, plain=True)
+            await stage.drain()
+        finally:
+            await stage.close()
+        return landings
 
     def conclude(self, sources: Collection[str], documents: int, *, interrupted: bool) -> Report:
         """`sources` are the documents that were read."""
@@ -111,6 +149,17 @@ class Run:
         self.ledger.excuse(lambda _, places: split_known(places, unused), Verdict.skipped(Reason.BASELINE))
         if used := baseline.uses.total() - unused.total():
             self.notes.append(f"{path} lists {used:,} of the faults found, and those are skipped")
+
+
+def wait_for(work: Coroutine[None, None, T]) -> T:
+    import asyncio
+
+    if asyncio._get_running_loop() is None:
+        return asyncio.run(work)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:  # a notebook has a loop running already
+        return thread.submit(asyncio.run, work).result()
 
 
 def make_policy(settings: Settings, screen: Screen, tree: DiskTree, home: str) -> "Policy":

@@ -66,7 +66,7 @@ class Scanner:
         return scanned
 
     def _scan_one(self, number: int, document: Document, wanted: Collection[Target] | None, scanned: Scanned) -> None:
-        site = None if document.url else self._sites.of(document.path, document.format, document.home)
+        site = self.site_of(document)
         content = self._read(document, site)
         scanned.problems += drop_long_links(document.source, content)
         targets = self._targets.of(document, site, self._published_near(document) if site else None, content)
@@ -92,6 +92,15 @@ class Scanner:
             targets = self._sort(number, page, targets, anchors, scanned)
         if targets:
             _list(document, content, targets, scanned)
+
+    def site_of(self, document: Document) -> Site | None:
+        return None if document.url else self._sites.of(document.path, document.format, document.home)
+
+    def links_in(self, document: Document) -> list[tuple[Link, Target]]:
+        """In the order in which they stand."""
+        content = self._read(document, site := self.site_of(document))
+        targets = self._targets.of(document, site, self._published_near(document), content)
+        return [(link, targets[link[:2]]) for link in sorted(all_links(content), key=lambda link: link[3:5])]
 
     def anchors_of(self, page: Page) -> Anchors | None:
         """For a file that is linked to but was not read as an input. None if it cannot be read."""
@@ -171,5 +180,5 @@ def _list(document: Document, content: Content, targets: dict[Ref, Target], scan
         target, written = targets[link[:2]], link.written
         if len(written) > 60 and target.url and target.url.startswith("data:"):
             written = target.url
-        occurrence = Occurrence(source, link.line, link.column, web.without_password(written), *link[5:])
+        occurrence = Occurrence(source, link.line, link.column, web.without_password(written), *link[5:], link.kind)
         listed.setdefault(target, []).append(occurrence)

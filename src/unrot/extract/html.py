@@ -61,6 +61,10 @@ def read_html(data: bytes, charset: str | None = None, context: bool = False) ->
     return _read(tree, cache(lambda: decode(data, tree.encoding)), context)
 
 
+def encoding_of(data: bytes) -> str:
+    return _parse(data[:4096] if len(data) > _BYTES_PER_SLICE else data, None).encoding or "utf-8"
+
+
 def read_snippet(html: str) -> Snippet:
     """A piece of HTML inside another format. The template context keeps table rows that lack their table."""
     snippet = Snippet([], set(), [])

@@ -141,18 +141,22 @@ def refuse_if_too_large(size: int) -> None:
         raise InputError(f"past the limit of {LARGEST_DOCUMENT >> 20} MB for a document")
 
 
-def write_atomically(path: str, pieces: Iterable[str], *, own: bool = False) -> None:
-    """A reader sees the old file or the new one. `own` marks a file of ours, which a symbolic link cannot redirect."""
+def write_atomically(path: str, content: Iterable[str] | bytes, *, own: bool = False) -> None:
+    """A reader sees the old file or the new one. With `own`, a symbolic link cannot redirect it."""
+    pieces = [content] if isinstance(content, bytes) else (piece.encode(errors="backslashreplace") for piece in content)
     if not own and os.path.exists(path) and not os.path.isfile(path):  # /dev/stdout, or a pipe
-        with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+        with open(path, "wb") as stream:
             stream.writelines(pieces)
         return
     target = path if own else os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".unrot-{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        with open(draft, "xb") as file:
             if os.path.isfile(target):
-                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+                facts = os.stat(target)
+                with contextlib.suppress(OSError, AttributeError):  # it matters to root, and Windows has none
+                    os.chown(draft, facts.st_uid, facts.st_gid)
+                os.chmod(draft, stat.S_IMODE(facts.st_mode))
             file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())

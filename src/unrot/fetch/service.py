@@ -31,8 +31,10 @@ class _StayPut(HTTPRedirectHandler):
 class Service:
     """No error repeats the URL's path or the token, since either may be a secret."""
 
-    def __init__(self, name: str, token: str = "", *, bearer: bool = True, retries: int = 0) -> None:
-        self._name, self._token, self._retries = name, token, retries
+    def __init__(
+        self, name: str, token: str = "", *, bearer: bool = True, retries: int = 0, timeout: float = 60
+    ) -> None:
+        self._name, self._token, self._retries, self._timeout = name, token, retries, timeout
         self._headers = {"User-Agent": f"unrot/{VERSION}", "Accept": "application/json"}
         if token and bearer:
             self._headers["Authorization"] = f"Bearer {token}"
@@ -61,7 +63,7 @@ class Service:
 
     def _once(self, request: Request) -> bytes:
         try:
-            with build_opener(_StayPut).open(request, timeout=60) as reply:
+            with build_opener(_StayPut).open(request, timeout=self._timeout) as reply:
                 data: bytes = reply.read(LARGEST_REPLY + 1)
         except HTTPError as error:
             raise self.error(f"status {error.code} {_complaint(error)}".strip(), error.code) from None

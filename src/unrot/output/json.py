@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from unrot.model import Finding, Occurrence, Outcome, Report
 
 SCHEMA = 1
+_PLAIN_FIELDS = Occurrence._fields[: Occurrence._fields.index("kind")]
 _encode = json.JSONEncoder().encode
 
 
@@ -49,4 +50,7 @@ def _link(finding: Finding, verdicts: bool) -> dict[str, object]:
 
 
 def _occurrence(at: Occurrence) -> dict[str, object]:
-    return {name: value for name, value in zip(Occurrence._fields, at, strict=True) if value is not None}
+    fields: dict[str, object] = {
+        name: value for name, value in zip(_PLAIN_FIELDS, at, strict=False) if value is not None
+    }
+    return fields | {"suggestion": at.suggestion._asdict()} if at.suggestion else fields

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from unrot.model import Outcome, Report
+from unrot.model import Occurrence, Outcome, Report
 from unrot.output.rows import rows
 from unrot.output.terminal import Style, cause, safe, summary
 
@@ -15,6 +15,10 @@ _MARKUP = re.compile(r"[&<>\[\]|*`\\~$@!]|(?<![^\W_])_|_(?![^\W_])")
 
 def escape(text: str) -> str:
     return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", safe(text if len(text) < 500 else f"{text[:500]}…"))
+
+
+def suggested(at: Occurrence) -> str:
+    return f"; did you mean <code>{escape(at.suggestion.link)}</code>?" if at.suggestion else ""
 
 
 def render(report: Report) -> Iterator[str]:
@@ -29,7 +33,7 @@ def render(report: Report) -> Iterator[str]:
             outcome = row.verdict.outcome
             yield f"\n### {_TITLES[outcome]}\n\n| Where | Link | Cause |\n|---|---|---|\n"
         place, link = escape(f"{row.at.source}:{row.at.line}"), escape(row.at.link)
-        line = f"| <code>{place}</code> | <code>{link}</code> | {escape(cause(row.verdict))} |\n"
+        line = f"| <code>{place}</code> | <code>{link}</code> | {escape(cause(row.verdict))}{suggested(row.at)} |\n"
         room -= len(line.encode())
         yield line
     if left_out:

@@ -23,7 +23,11 @@ class Row(NamedTuple):
 
     @property
     def message(self) -> str:
-        return f"{self.at.link[:2000] or 'an empty link'}: {cause(self.verdict)[:2000]}"
+        return f"{self.at.link[:2000] or 'an empty link'}: {cause(self.verdict)[:1000]}{self.advice[:1000]}"
+
+    @property
+    def advice(self) -> str:
+        return f"; {self.at.suggestion.describe()}" if self.at.suggestion else ""
 
     @property
     def fingerprint(self) -> str:

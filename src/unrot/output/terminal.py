@@ -128,7 +128,7 @@ def _by_file(findings: list[Finding], style: Style) -> Iterator[str]:
         link = uses[0].link if len({at.link.partition("#")[2] for at in uses}) == 1 else uses[0].link.partition("#")[0]
         yield f"  {style.paint('link', safe(link))}  {why}, on {counted(pages[id(finding)], 'page')}\n"
         shown = uses if style.every_place or len(uses) <= _PLACES_SHOWN + 1 else uses[:_PLACES_SHOWN]
-        yield from (f"    {safe(place(at))}\n" for at in shown)
+        yield from (f"    {safe(place(at))}{_suggested(at, style, '  ')}\n" for at in shown)
         if more := len(uses) - len(shown):
             yield style.paint("dim", f"    and {more:,} more places (-v lists them)") + "\n"
     if everywhere:
@@ -150,7 +150,12 @@ def _rows(uses: list[tuple[Occurrence, Verdict]], style: Style) -> Iterator[str]
         defined += style.paint("dim", f", in cell {at.cell}") if at.cell else ""
         defined += style.paint("dim", f' "{safe(at.text[:60])}"') if at.text else ""
         why = style.paint(verdict.outcome, safe(cause(verdict)))
+        defined += _suggested(at, style, "\n    ")
         yield f"  {where:<{first}}  {style.paint('link', link.ljust(second))}  {why}{defined}\n"
+
+
+def _suggested(at: Occurrence, style: Style, gap: str) -> str:
+    return gap + style.paint(Outcome.OK, safe(at.suggestion.describe())) if at.suggestion else ""
 
 
 def _folded(findings: list[Finding], style: Style) -> Iterator[str]:

@@ -95,6 +95,10 @@ def sold_on_a_market(start: str, hop: str) -> bool:
     )
 
 
+def is_home(url: str) -> bool:
+    return bool(_HOME.fullmatch(web.parsed(url).pathname))
+
+
 def lost_at_home(trail: Trail) -> Verdict | None:
     """Many sites send every dead address to their home page."""
     start, end = web.parsed(trail[0].url), web.parsed(trail[-1].url)

@@ -61,10 +61,12 @@ def _judge_route(case: Case, landing: Landing) -> Landing:
     if verdict := lost_at_home(trail):
         return overrule(landing, verdict, lost_at_home.__name__)
     hops = [(seen.status, location) for seen in trail[:-1] if (location := location_of(seen))]
-    if all(status in (301, 308) for status, _ in hops):
-        landing = overrule(landing, Verdict.ok(Reason.MOVED_PERMANENTLY), landing.rule)
     # RFC 9110, 10.2.2: the link's fragment carries over, unless a Location has its own.
-    return landing._replace(keeps_fragment=not any("#" in location for _, location in hops))
+    keeps_fragment = not any("#" in location for _, location in hops)
+    if all(status in (301, 308) for status, _ in hops):
+        detail = "" if keeps_fragment else "to a part of a page"
+        landing = overrule(landing, Verdict.ok(Reason.MOVED_PERMANENTLY, detail), landing.rule)
+    return landing._replace(keeps_fragment=keeps_fragment)
 
 
 def prefer_https(case: Case, landing: Landing) -> Request | Landing:

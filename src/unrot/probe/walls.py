@@ -92,18 +92,18 @@ def stop_at_wall(trail: Trail, policy: Policy) -> Verdict | None:
 def stop_at_login(trail: Trail) -> Verdict | None:
     """For a link that was redirected. A link to a login page is meant to end at one."""
     first, last = trail[0].url, trail[-1]
-    if _is_login(first) or re.search(r"/(?:account|admin|auth|register|sign[-_]?up)/?$", first):
+    if is_login(first) or re.search(r"/(?:account|admin|auth|register|sign[-_]?up)/?$", first):
         return None
     if last.succeeded:
         asks_password = re.search(rb"""<input[^>]* type=["']?password""", last.body) and len(last.body) < 16_000
         permanent = all(hop.status in (301, 308) for hop in trail[:-1] if 300 <= hop.status < 400)
-        sign = _is_login(last.url) or (not permanent and (asks_password or _promises_return(last.url, first)))
+        sign = is_login(last.url) or (not permanent and (asks_password or _promises_return(last.url, first)))
     else:
-        sign = last.status not in (404, 410) and any(_is_login(hop.url) for hop in trail)
+        sign = last.status not in (404, 410) and any(is_login(hop.url) for hop in trail)
     return Verdict.unsure(Reason.LOGIN_REQUIRED) if sign else None
 
 
-def _is_login(url: str) -> bool:
+def is_login(url: str) -> bool:
     parts = web.parsed(url)
     # /docs/guides/login is a page about logging in.
     manual = re.search(r"/(?:docs?|guides?|help|manual|reference|blog|wiki|tutorials?)/", parts.pathname)

@@ -14,6 +14,7 @@ _RANK = {outcome: rank for rank, outcome in enumerate(Outcome)}
 class Ledger:
     def __init__(self, list_all: bool, list_moved: bool, watcher: Watcher) -> None:
         self._list_all, self._list_moved = list_all, list_moved
+        self.lists_plain_http = False
         self._judged = watcher.judged if type(watcher).judged is not Watcher.judged else None
         self._quiet: dict[str, Verdict] = {}
         self._entries: dict[tuple[str, Outcome], tuple[str | None, Verdict, list[Occurrence]]] = {}
@@ -30,18 +31,19 @@ class Ledger:
         if url is None:  # text that is no URL is told apart by how it is written
             for occurrence in occurrences:
                 self._enter(occurrence.link, None, verdict, [occurrence])
-        elif self.lists(verdict):
+        elif self.lists(verdict, url):
             self._enter(url, url, verdict, occurrences)
         elif self._judged:
             self.count({url: verdict})
         else:
             self._quiet[url] = verdict
 
-    def lists(self, verdict: Verdict) -> bool:
+    def lists(self, verdict: Verdict, url: str | None = None) -> bool:
         return (
             self._list_all
             or verdict.needs_attention
             or (self._list_moved and verdict.reason is Reason.MOVED_PERMANENTLY)
+            or (self.lists_plain_http and (url or "").startswith("http:"))
         )
 
     def _enter(self, name: str, url: str | None, verdict: Verdict, occurrences: Iterable[Occurrence]) -> None:
@@ -77,7 +79,7 @@ class Ledger:
         findings = [
             Finding(url, verdict, tuple(places if len(places) == 1 else sorted(set(places), key=_place)))
             for url, verdict, places in self._entries.values()
-            if self.lists(verdict)
+            if self.lists(verdict, url)
         ]
         findings.sort(key=lambda one: (_RANK[one.verdict.outcome], _place(one.occurrences[0]), one.url or ""))
         worst: dict[str, Outcome] = {}

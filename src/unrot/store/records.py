@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
 
-from unrot.model import Occurrence, Outcome, Verdict
+from unrot.model import Occurrence, Outcome, Remedy, Suggestion, Verdict
 from unrot.reasons import Reason
 from unrot.report.history import Dismissal, Fault, PageFacts, Record, Run, Traffic
 from unrot.store.schema import deliveries, dismissals, faults, projects, runs
@@ -65,9 +65,14 @@ def _fault(row: Any) -> Fault:
     (outcome, reason, *rest), places = row.evidence
     return Fault(
         verdict=Verdict(Outcome(outcome), Reason(reason), *rest),
-        places=tuple(Occurrence(*place) for place in places),
+        places=tuple(map(_place, places)),
         **{name: getattr(row, name) for name in _FAULT_COLUMNS},
     )
+
+
+def _place(row: list[Any]) -> Occurrence:
+    at = Occurrence(*row)
+    return at._replace(suggestion=Suggestion(row[-1][0], Remedy(row[-1][1]), row[-1][2])) if at.suggestion else at
 
 
 def _save_faults(connection: Connection, project: int, old: Record, new: Record, ids: Mapping[str, int]) -> None:

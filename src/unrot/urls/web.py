@@ -54,6 +54,13 @@ def escape_fragment(fragment: str) -> str:
     return url.hash[1:] if url else ""
 
 
+def escape(pattern: str, text: str) -> str:
+    """Percent-encodes what matches."""
+    return re.sub(
+        pattern, lambda part: "".join(f"%{byte:02X}" for byte in part[0].encode(errors="surrogateescape")), text
+    )
+
+
 def is_route(fragment: str) -> bool:
     """`#/users` and `#!/users` name a view of an app, not an element."""
     return fragment.startswith(("/", "!/")) and fragment not in ("/", "!/")

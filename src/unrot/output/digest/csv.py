@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unrot.output.csv import table
 from unrot.report.digest import Digest, Entry
 
-_HEADER = "list,page,views,pages,line,text,url,reason,cause,since,new"
+_HEADER = "list,page,views,pages,line,text,url,reason,cause,since,new,suggestion"
 
 
 def render(digest: Digest) -> Iterator[str]:
@@ -18,4 +18,14 @@ def render(digest: Digest) -> Iterator[str]:
 def _row(name: str, entry: Entry, views: int | None) -> tuple[str | int | None, ...]:
     at, verdict = entry.at, entry.verdict
     cause = (verdict.reason, verdict.describe(), entry.since.isoformat(), "yes" if entry.is_new else "no")
-    return (name, at.source, views, entry.pages, at.line, at.text, entry.url, *cause)
+    return (
+        name,
+        at.source,
+        views,
+        entry.pages,
+        at.line,
+        at.text,
+        entry.url,
+        *cause,
+        at.suggestion.link if at.suggestion else None,
+    )

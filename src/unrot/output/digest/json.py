@@ -65,4 +65,5 @@ def _link(entry: Entry) -> dict[str, object]:
         "since": entry.since.isoformat(),
         "failures": entry.failures,
         "new": entry.is_new,
+        "suggestion": at.suggestion and at.suggestion._asdict(),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from unrot.output.digest import words
-from unrot.output.markdown import MOST_BYTES, escape
+from unrot.output.markdown import MOST_BYTES, escape, suggested
 from unrot.output.terminal import counted
 from unrot.report.digest import Digest, Entry, PageRow
 
@@ -55,7 +55,8 @@ def _rows(rows: Sequence[PageRow], digest: Digest) -> Iterator[str]:
 def _row(where: str, entry: Entry, digest: Digest) -> str:
     text = f"<code>{escape(entry.at.text)}</code>" if entry.at.text else f"line {entry.at.line}"
     since = f"{entry.since}{' **new**' * entry.is_new}"
-    return f"| {where} | {text} | {_code(entry.url, digest)} | {escape(words.cause(entry))} | {since} |\n"
+    cause = escape(words.cause(entry)) + suggested(entry.at)
+    return f"| {where} | {text} | {_code(entry.url, digest)} | {cause} | {since} |\n"
 
 
 def _code(url: str, digest: Digest) -> str:

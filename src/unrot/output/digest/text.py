@@ -72,6 +72,8 @@ def _entries(entries: Sequence[Entry], digest: Digest, style: Style, *, indent: 
             style.paint("bold", "new") if entry.is_new else "",
         ]
         yield " " * indent + "  ".join(filter(None, cells)) + "\n"
+        if suggestion := entry.at.suggestion:
+            yield " " * (indent + 2) + style.paint(Outcome.OK, safe(suggestion.describe())) + "\n"
     yield from _more(len(entries) - len(shown), "link", indent, style)
 
 

@@ -1,0 +1,1 @@
+"""Suggestions: what a link should probably say instead."""

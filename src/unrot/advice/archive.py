@@ -1,0 +1,66 @@
+"""Copies in the Wayback Machine. Whatever goes wrong there costs only the suggestion."""
+
+import re
+import time
+from collections.abc import Callable
+from datetime import datetime
+from urllib.parse import urlencode
+
+from unrot.fetch.service import Service, ServiceError
+from unrot.urls import web
+from unrot.urls.addresses import is_internal, is_localhost
+
+MOST_LINKS = 200
+_INTERVAL = 2.0  # it allows about 30 searches a minute
+_MOST_FAILURES = 3
+
+
+class Archive:
+    def __init__(self, remap: Callable[[str], str]) -> None:
+        self._remap, self._service = remap, Service("the Wayback Machine", timeout=20)
+        self._next_turn, self._asked, self._failures = 0.0, 0, 0
+        self.trouble = ""
+
+    @property
+    def is_spent(self) -> bool:
+        return self._failures >= _MOST_FAILURES or self._asked > MOST_LINKS
+
+    def copy_of(self, url: str, near: datetime) -> str | None:
+        """One that was served with status 200. An internal address, or one with a login, is told to nobody."""
+        parts = web.parsed(url)
+        if self.is_spent or is_localhost(parts.hostname) or is_internal(parts.hostname) or parts.has_credentials():
+            return None
+        self._asked += 1
+        if self.is_spent:
+            self.trouble = f"only {MOST_LINKS} links were looked up in the Wayback Machine"
+            return None
+        stamp = f"{near:%Y%m%d%H%M%S}"
+        found = self._try(self._available, url, stamp) or self._try(self._search, url, stamp)
+        return f"https://web.archive.org/web/{found}/{url}" if re.fullmatch(r"\d{14}", found) else None
+
+    def _try(self, ask: Callable[[str, str], object], url: str, stamp: str) -> str:
+        if self.is_spent:
+            return ""
+        time.sleep(max(0.0, self._next_turn - time.monotonic()))
+        self._next_turn = time.monotonic() + _INTERVAL / 2  # two kinds of question take turns
+        try:
+            found, self._failures = ask(url, stamp), 0
+        except ServiceError as error:
+            self._failures += _MOST_FAILURES if error.status == 429 else 1
+            self.trouble = f"some copies could not be looked up: {error}"
+            return ""
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return ""
+        return str(found)
+
+    def _available(self, url: str, stamp: str) -> object:
+        """Quick, but often empty for a page that is archived."""
+        address = f"https://archive.org/wayback/available?{urlencode({'url': url, 'timestamp': stamp})}"
+        closest = self._service.json("GET", self._remap(address))["archived_snapshots"]["closest"]
+        return closest["timestamp"] if str(closest["status"]).startswith("2") else ""
+
+    def _search(self, url: str, stamp: str) -> object:
+        query = {"url": url, "output": "json", "filter": "statuscode:200", "fl": "timestamp", "collapse": "timestamp:6"}
+        rows = self._service.json("GET", self._remap(f"https://web.archive.org/cdx/search/cdx?{urlencode(query)}"))
+        stamps = [text for row in rows[1:] if (text := str(row[rows[0].index("timestamp")])).isdigit()]
+        return max((one for one in stamps if one <= stamp), default=min(stamps, default=""))

@@ -1,0 +1,157 @@
+"""Suggestions for links between files. Each is tried against the site's own rules before it is offered."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from unrot.advice.forms import Written, link_to, meanings, split
+from unrot.advice.headings import renamed_headings
+from unrot.advice.nearest import Nearest
+from unrot.engine.scan import Scanner
+from unrot.errors import InputError
+from unrot.extract.content import decode
+from unrot.extract.formats import Formats
+from unrot.fetch.files import DiskTree
+from unrot.fetch.log import Log
+from unrot.model import Document, Kind, Occurrence, Outcome, Page, Remedy, Suggestion
+from unrot.probe.fragments import judge_fragment
+from unrot.reasons import Reason
+from unrot.sites.generator import Generator
+from unrot.sites.site import Site
+from unrot.urls import paths, web
+
+_MOST_FILES = 100_000  # that are searched for a namesake
+_COMMON_NAMES = ("index", "_index", "readme")
+
+
+class LocalAdvisor:
+    def __init__(self, scanner: Scanner, tree: DiskTree, *, thorough: bool) -> None:
+        """A check looks less far back than a fix does."""
+        self._scanner, self._tree, self._nearest = scanner, tree, Nearest()
+        self._effort = (1_000_000, 300.0) if thorough else (500, 3.0)
+        self._histories_left = 1000 if thorough else 20
+        self.logs: dict[str, Log] = {}
+        self._anchors_of = cache(scanner.anchors_of)
+        self._names_under = cache(self._list_names)
+        self._headings = cache(self._read_headings)
+        self._blob = cache(lambda log, name: decode(log.blob(name)))
+        self._anchor = cache(self._find_anchor)
+        self._guess = cache(self._find_namesake)
+
+    def log_of(self, path: str) -> Log | None:
+        if (root := self._tree.repository_root(paths.parent(path))) and root not in self.logs:
+            self.logs[root] = Log(root, *self._effort)
+        return self.logs[root] if root else None
+
+    def suggest(self, document: Document, url: str, at: Occurrence) -> Suggestion | None:
+        site, page = self._scanner.site_of(document), document.path
+        if site is None or not (link := split(at.link, Kind(at.kind or 0), site)):
+            return None
+        spot = site.find(page, link.lookup(link.plain_path), link.kind) if link.path else site.at_file(page)
+        if spot.path != paths.join("/", paths.path_of(url)) and spot.path != paths.path_of(url).rstrip("/"):
+            return None  # a <base>, or a setting of the document, changes what the text means
+        remedy = None
+        if spot.verdict.outcome is not Outcome.OK:
+            found = self._moved(site, page, link, at.link)
+            if spot.verdict.outcome is Outcome.BROKEN:
+                found = found or self._respelt(spot.path, spot.verdict.reason)
+                found = found or self._guess(site, paths.parent(page), spot.path)
+            if not found or not (moved := link_to(site, page, found[0], link)):
+                return None
+            link, remedy = moved, found[1]
+            spot = site.find(page, link.lookup(link.plain_path), link.kind)
+        if spot.page and (anchors := self._anchors_of(spot.page)):
+            fault = judge_fragment(link.fragment[1:], anchors)
+            if fault and fault.outcome is Outcome.BROKEN:
+                name, how = self._anchor(site, spot.page, link.fragment[1:])
+                if not name and not remedy:
+                    return None
+                link = link._replace(fragment=f"#{name}" if name else link.fragment)
+                remedy = (remedy or how) if how is Remedy.CASE else Remedy.SIMILAR
+        return Suggestion(link.text(), remedy, remedy is not Remedy.SIMILAR) if remedy else None
+
+    def _moved(self, site: Site, page: str, link: Written, written: str) -> tuple[str, Remedy] | None:
+        """Reads the link from where its page is, and then from where its page was while it held this link."""
+        if not (log := self.log_of(page)):
+            return None
+        path = link.lookup(link.plain_path)
+        for place, blob in [(page, ""), *(log.former_names(page) if not path.startswith("/") else ())]:
+            for old in meanings(site, place, path):
+                exists = self._tree.is_file(old) or self._tree.is_folder(old)
+                if not blob and (exists or self._is_built(site, old)):
+                    continue
+                new = old if self._tree.is_file(old) else log.file_moved_to(old) or log.folder_moved_to(old)
+                new = new if new and (self._tree.is_file(new) or self._tree.is_folder(new)) else old if exists else None
+                if new and link_to(site, page, new, link) and (not blob or self._held(log, blob, written)):
+                    return new, Remedy.RENAMED
+        return None
+
+    def _is_built(self, site: Site, path: str) -> bool:
+        """A file that left git and is now ignored may well be made from what it was renamed to."""
+        return isinstance(site, Generator) and self._tree.is_ignored(path) and not self._tree.is_ignored(site.root)
+
+    def _held(self, log: Log, blob: str, written: str) -> bool:
+        """Whole: `a.md` is not held by a file that says `../a.md`."""
+        pieces = self._blob(log, blob).split(written)[:-1]
+        return any(not (piece[-1:].isalnum() or piece.endswith(("/", ".", "-"))) for piece in pieces)
+
+    def _respelt(self, path: str, reason: Reason) -> tuple[str, Remedy] | None:
+        if reason is not Reason.WRONG_CASE or not (actual := self._tree.respell(path)):
+            return None
+        is_unique = all(
+            sum(name.lower() == paths.name_of(step).lower() for name in self._tree.entries(paths.parent(step))) <= 1
+            for step in paths.ancestors(actual)
+            if paths.inside(path, step) is None
+        )
+        return actual, Remedy.CASE if is_unique else Remedy.SIMILAR
+
+    def _find_namesake(self, site: Site, folder: str, path: str) -> tuple[str, Remedy] | None:
+        """A file of the same name, on the likest path; or a near name in the folder that the link names."""
+        name = paths.name_of(path).lower()
+        is_common = name.partition(".")[0] in _COMMON_NAMES
+        names = self._names_under(site.root)
+        wanted = [name, f"{name.removesuffix('.html')}.md"] if paths.suffix_of(name) in ("", "html") else [name]
+        namesakes = next((names[one] for one in wanted if one in names), [])
+        if is_common:
+            namesakes = [one for one in namesakes if one.lower().split("/")[-2:-1] == path.lower().split("/")[-2:-1]]
+        if namesakes:
+            steps, near = set(path.split("/")), set(folder.split("/"))
+            return min(
+                namesakes,
+                key=lambda one: (len(steps ^ set(one.split("/"))), len(near ^ set(one.split("/"))), one),
+            ), Remedy.SIMILAR
+        match = self._nearest.among(paths.name_of(path), self._tree.entries(paths.parent(path)).keys(), 0.85)
+        return (paths.join(paths.parent(path), match), Remedy.SIMILAR) if match else None
+
+    def _list_names(self, root: str) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        folders, count = [root], 0
+        for folder in folders:
+            for name, is_folder in self._tree.entries(folder).items():
+                path, count = f"{folder.rstrip('/')}/{name}", count + 1
+                if not is_folder:
+                    found.setdefault(name.lower(), []).append(path)
+                elif name[0] != "." and name != "node_modules" and path not in self._tree.links:
+                    folders += [path] * (self._tree.is_ignored(root) or not self._tree.is_ignored(path))
+            if count > _MOST_FILES:
+                break
+        return found
+
+    def _find_anchor(self, site: Site, page: Page, fragment: str) -> tuple[str, Remedy]:
+        anchors = self._anchors_of(page)
+        assert anchors
+        match = self._nearest.anchor(fragment, anchors)
+        name, remedy = (match[0], Remedy.CASE if match[1] else Remedy.SIMILAR) if match else ("", Remedy.SIMILAR)
+        if remedy is Remedy.SIMILAR:
+            renamed = self._headings(site, page[0]).get(web.unescape(fragment).lower())
+            name = renamed if renamed and renamed in anchors.names else name
+        return web.escape(r"[^\w.:~-]", name), remedy
+
+    def _read_headings(self, site: Site, path: str) -> dict[str, str]:
+        format = Formats().of_suffix(paths.suffix_of(path))
+        if format == "html" or self._histories_left <= 0 or not (log := self.log_of(path)):
+            return {}
+        self._histories_left -= 1
+        try:
+            return renamed_headings(site, path, format, self._tree.read(path), log)
+        except InputError:
+            return {}

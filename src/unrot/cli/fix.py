@@ -1,0 +1,124 @@
+"""`unrot fix`."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from unrot.cli import console
+from unrot.cli.commands import BROKEN, CLEAN, FAILED, vet_outputs, watcher_for
+from unrot.config.settings import Settings
+from unrot.errors import UsageError, did_you_mean
+from unrot.fetch.files import write_atomically
+from unrot.fix.diff import diff
+from unrot.fix.plan import Plan, Proposal, make_plan
+from unrot.fix.write import write
+from unrot.model import Outcome, Remedy
+from unrot.output.json import SCHEMA, dumps
+from unrot.output.terminal import Style, counted, place, safe
+
+_GUESSES = [remedy.value for remedy in (Remedy.ARCHIVE, Remedy.SIMILAR, Remedy.HTTPS, Remedy.REDIRECT)]
+_LOOKS = {"+": Outcome.OK, "-": Outcome.BROKEN, "@": "link", "d": "bold"}
+
+
+def fix(inputs: list[str], settings: Settings) -> int:
+    vet_outputs(settings, ("text", "json"))
+    if any(name == "-" or "://" in name for name in inputs):
+        raise UsageError("fix takes files and folders", "For a site, `unrot crawl` gives suggestions.")
+    if settings.write and settings.pull_request:
+        raise UsageError("--pull-request leaves your files alone, so it cannot go with --write")
+    kinds, patterns = _split_includes(settings.include)
+    settings = replace(settings, include=patterns, threads=settings.threads or os.cpu_count())
+
+    def planned(inputs: list[str]) -> Plan:
+        watcher = watcher_for(settings)
+        try:
+            return make_plan(inputs, settings, kinds, watcher)
+        finally:
+            watcher.close()
+
+    if settings.pull_request:
+        from unrot.fix.pull_request import propose
+
+        plan, outcome = propose(inputs, settings.github_token, planned)
+    else:
+        plan, outcome = planned(inputs), ""
+        if settings.write:
+            write(plan)
+    _print(plan, settings)
+    _summarise(plan, settings, outcome)
+    is_broken = plan.still_broken if settings.write or settings.pull_request else plan.report.broken
+    return FAILED if plan.problems else BROKEN if is_broken else CLEAN
+
+
+def _split_includes(entries: tuple[str, ...]) -> tuple[set[Remedy], tuple[str, ...]]:
+    """Here `--include` names kinds of guesses. Anything else is a pattern, as in `check`."""
+    kinds, patterns = set[Remedy](), []
+    for entry in entries:
+        words = entry.lower().replace(",", " ").split()
+        if all(word in _GUESSES for word in words):
+            kinds.update(map(Remedy, words))
+        elif re.fullmatch(r"[a-zA-Z, ]+", entry) and ("," in entry or did_you_mean(words[0], _GUESSES)):
+            raise UsageError(f"--include: {entry!r} is not a list of kinds", f"Use some of {','.join(_GUESSES)}.")
+        else:
+            patterns.append(entry)
+    return kinds, tuple(patterns)
+
+
+def _print(plan: Plan, settings: Settings) -> None:
+    patch = b"".join(piece for change in plan.changes for piece in diff(change.name, change.before, change.after))
+    for format, path in settings.outputs:
+        data = patch if format == "text" else _as_json(plan).encode()
+        if path != "-":
+            write_atomically(path, data)
+        elif format == "text" and settings.pull_request:
+            continue  # the pull request shows it, and a CI runner would obey commands in it
+        elif format == "text" and sys.stdout.isatty():
+            console.write(_for_people(patch))
+        else:
+            console.write_bytes(data)
+
+
+def _for_people(patch: bytes) -> Iterator[str]:
+    style = Style(console.uses_colour(sys.stdout))
+    for line in patch.decode(errors="replace").split("\n")[:-1]:
+        text = "\t".join(map(safe, line.removesuffix("\r").split("\t")))
+        yield (style.paint(_LOOKS[line[0]], text) if line[:1] in _LOOKS else text) + "\n"
+
+
+def _as_json(plan: Plan) -> str:
+    def row(proposal: Proposal) -> dict[str, object]:
+        at = proposal.at
+        return {"source": at.source, "line": at.line, "column": at.column, "link": at.link} | {
+            "suggestion": proposal.suggestion._asdict()
+        }
+
+    fixes = [row(proposal) for change in plan.changes for proposal in change.proposals]
+    lists = {"fixes": fixes, "guesses": [*map(row, plan.guesses)], "left_alone": _left(plan), "problems": plan.problems}
+    return dumps({"schema": SCHEMA, "still_broken": plan.still_broken} | lists) + "\n"
+
+
+def _left(plan: Plan) -> list[str]:
+    return [f"{place(at)}: left alone, since {why}" for at, why in plan.left.items()]
+
+
+def _summarise(plan: Plan, settings: Settings, outcome: str) -> None:
+    style = Style(console.uses_colour(sys.stderr))
+    if plan.guesses:
+        kinds = ",".join(kind for kind in _GUESSES if any(one.suggestion.kind == kind for one in plan.guesses))
+        print(style.paint("bold", "Guesses"), style.paint("dim", f"(--include {kinds} applies them)"), file=sys.stderr)
+    for at, suggestion, _ in plan.guesses:
+        change = f"{safe(at.link)} -> {style.paint('link', safe(suggestion.link))}"
+        print(f"  {safe(place(at))}  {change}  {style.paint('dim', suggestion.kind)}", file=sys.stderr)
+    for note in (*plan.report.notes, *_left(plan)):
+        console.say("note", note)
+    for problem in plan.problems:
+        console.say("error", problem)
+    links = counted(sum(len(change.proposals) for change in plan.changes), "link")
+    verb = "Fixed" if settings.write or settings.pull_request else "Would fix"
+    step = outcome or ("--write applies this" if plan.changes and not settings.write else "")
+    rest = f"; {counted(plan.still_broken, 'broken link')} left" * bool(plan.still_broken)
+    print(
+        f"{verb} {links} in {counted(len(plan.changes), 'file')}{rest}{f': {safe(step)}' * bool(step)}", file=sys.stderr
+    )

@@ -1,0 +1,1 @@
+"""`unrot fix`: the only part of unrot that changes a user's file."""

@@ -1,0 +1,59 @@
+"""A new destination, made safe for the place that it goes into.
+
+Whatever could end a link or start markup is percent-encoded, which leaves the URL's meaning alone.
+"""
+
+import json
+import re
+from typing import NamedTuple
+
+from unrot.model import Kind, Link
+from unrot.urls import web
+
+_NEVER = r'[\x00-\x1f\x7f-\xa0"<>`\\{}|^\u2000-\u206f\u3000\ufeff\udc80-\udcff]'
+_HOST = re.compile(r"https?://\[[0-9a-f:.]+\]|")
+
+
+class Place(NamedTuple):
+    format: str
+    link: Link
+    before: str  # the few characters in front of it
+    in_tag: bool
+    takes_any_letter: bool
+
+
+def destination_for(new: str, place: Place) -> str:
+    """What a parser should find there afterwards."""
+    link = place.link
+    # A name is decoded by nothing, and a template's path has been escaped already.
+    if link.kind is Kind.DOCUMENT or (link.written.startswith("{{") and new.startswith("{{")):
+        return new
+    risky = [_NEVER]
+    if " " not in link.written:
+        risky.append(" ")
+    if not place.takes_any_letter:
+        risky.append(r"[^\x00-\x7f]")
+    if link.kind is Kind.BARE:
+        risky.append(r"[()\[\]'*$]|[.,:;!?_~]$|[^\x00-\x7f]")
+    elif place.format == "css" or re.search(r"(?i)(?:url\(|@import)\W*$", place.before):
+        risky.append("[()']")
+    elif place.in_tag:
+        risky.append(r"'|,$|^,")
+    else:
+        risky.append(r"[\[\]$]|_$" if place.format == "rst" else r"[\[\]$]")
+        risky += ["[()]"] * (re.search(r"[()]", re.sub(r"\([^()]*\)", "", new)) is not None)
+    host = _HOST.match(new)
+    start = host.end() if host else 0
+    return new[:start] + web.escape("|".join(risky), new[start:])
+
+
+def markup_for(destination: str, place: Place) -> str:
+    if place.in_tag:
+        destination = destination.replace("&", "&amp;")
+    elif (
+        place.format in ("markdown", "mdx", "notebook")
+        and place.link.kind is not Kind.BARE
+        and place.before[-2:] != " <"
+    ):
+        destination = re.sub(r"&(?=#?\w+;)", "&amp;", destination)
+    return json.dumps(destination, ensure_ascii=False)[1:-1] if place.format in ("notebook", "json") else destination

@@ -1,0 +1,125 @@
+"""Proposes the fixes on one branch. The work is done in a temporary worktree of what the remote has."""
+
+import contextlib
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from urllib.parse import quote
+
+from unrot.errors import UnrotError, UsageError
+from unrot.fetch.files import DiskTree, absolute
+from unrot.fetch.forge import LONGEST_BODY, Forge
+from unrot.fetch.repository import remote_name
+from unrot.fix.plan import Plan
+from unrot.fix.write import write
+from unrot.output.markdown import escape
+from unrot.output.terminal import counted
+
+BRANCH = "unrot/fixes"
+_NAME, _ADDRESS = "unrot", "unrot@localhost"
+_AS_UNROT = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", _NAME), ("EMAIL", _ADDRESS))
+}
+
+
+def _git(*words: str, may_fail: bool = False) -> str:
+    """No hook runs, and nothing prompts."""
+    environment = os.environ | _AS_UNROT | {"GIT_TERMINAL_PROMPT": "0"}
+    command = ["git", "-c", f"core.hooksPath={os.devnull}", "-c", "commit.gpgSign=false", *words]
+    try:
+        done = subprocess.run(
+            command, capture_output=True, stdin=subprocess.DEVNULL, env=environment, start_new_session=True
+        )
+    except OSError:
+        raise UsageError("--pull-request needs git, which is not installed") from None
+    if done.returncode and not may_fail:
+        said = re.sub(r"://[^/\s]*@", "://", " ".join(os.fsdecode(done.stderr).split()))
+        raise UnrotError(f"git {words[0]} failed: {said}")
+    return "" if done.returncode else os.fsdecode(done.stdout).strip()
+
+
+def propose(inputs: list[str], token: str | None, make_plan: Callable[[list[str]], Plan]) -> tuple[Plan, str]:
+    """Returns what became of it, too."""
+    root = _git("rev-parse", "--show-toplevel")
+    if not (repository := os.environ.get("GITHUB_REPOSITORY") or remote_name(DiskTree(), absolute(root))):
+        raise UsageError("--pull-request needs a remote named origin")
+    forge = Forge(repository, token)
+    earlier = next(forge.listed(f"/pulls?state=open&head={quote(repository.partition('/')[0])}:{BRANCH}"), None)
+    base, heads = _base_and_heads()
+    _git("fetch", "--quiet", "--no-tags", "origin", *(f"refs/heads/{name}" for name in heads))
+    start, tip = heads[base], heads.get(BRANCH, "")
+    is_merged = tip and _git("merge-base", tip, start, may_fail=True) == tip
+    if (
+        tip
+        and not is_merged
+        and _git("log", "-1", "--no-show-signature", "--format=%ae %ce", tip) != f"{_ADDRESS} {_ADDRESS}"
+    ):
+        raise UnrotError(f"somebody has committed to {BRANCH}, so it was left alone", "Merge or delete that branch.")
+    inputs = [os.path.relpath(os.path.realpath(name)) if os.path.isabs(name) else name for name in inputs]
+    if any(os.path.relpath(name, root).split(os.sep)[0] == os.pardir for name in inputs):
+        raise UsageError("with --pull-request, every input must lie in this repository")
+    with _worktree(start, _git("rev-parse", "--show-prefix")):
+        write(plan := make_plan(inputs))
+        if plan.problems or not plan.changes:
+            return (
+                plan,
+                "nothing was proposed, since the run is incomplete" if plan.problems else "there is nothing to propose",
+            )
+        title = f"Fix {counted(sum(len(change.proposals) for change in plan.changes), 'link')}"
+        _git("commit", "--quiet", "--all", "--message", title)
+        commit, made = _git("rev-parse", "HEAD"), _git("rev-parse", "HEAD^{tree}", "HEAD^")
+    if not tip or made != _git("rev-parse", f"{tip}^{{tree}}", f"{tip}^", may_fail=True):
+        # From the user's own checkout, which may hold the credentials.
+        _git(
+            "push",
+            "--quiet",
+            f"--force-with-lease=refs/heads/{BRANCH}:{tip}",
+            "origin",
+            f"{commit}:refs/heads/{BRANCH}",
+        )
+    fields = {"title": title, "body": "".join(_body(plan)), "base": base}
+    if earlier:
+        path = f"/pulls/{earlier['number']}"
+        return plan, f"updated {forge.call('PATCH', path, fields).get('html_url')}"
+    return plan, f"opened {forge.call('POST', '/pulls', fields | {'head': BRANCH}).get('html_url')}"
+
+
+def _base_and_heads() -> tuple[str, dict[str, str]]:
+    """The base is this branch if the remote has it, and else the remote's default. Unpushed work stays unpublished."""
+    current = _git("symbolic-ref", "--quiet", "--short", "HEAD", may_fail=True)
+    listing = _git("ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
+    heads = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing)}
+    default = re.search(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing)
+    base = current if current in heads and current != BRANCH else default[1] if default else ""
+    if base not in heads:
+        raise UnrotError("origin has no branch to propose the fixes to", "Push your branch first.")
+    return base, {name: heads[name] for name in (base, BRANCH) if name in heads}
+
+
+@contextlib.contextmanager
+def _worktree(commit: str, folder: str) -> Iterator[None]:
+    with tempfile.TemporaryDirectory(prefix="unrot-") as scratch:
+        _git("worktree", "add", "--quiet", "--detach", tree := os.path.join(scratch, "tree"), commit)
+        try:
+            with contextlib.chdir(os.path.join(tree, folder)):
+                yield
+        finally:
+            _git("worktree", "remove", "--force", tree, may_fail=True)
+
+
+def _body(plan: Plan) -> Iterator[str]:
+    yield "Each new target was checked.\n\n| Where | Was | Now | Why |\n|---|---|---|---|\n"
+    room, left_out = LONGEST_BODY - 1000, 0
+    for change in plan.changes:
+        for at, suggestion, _ in change.proposals:
+            cells = (f"<code>{escape(text)}</code>" for text in (f"{change.name}:{at.line}", at.link, suggestion.link))
+            row = f"| {' | '.join(cells)} | {suggestion.why} |\n"
+            room -= len(row.encode())
+            left_out += room < 0
+            yield row * (room >= 0)
+    yield f"\n{left_out:,} more are in the diff.\n" * bool(left_out)
+    yield f"\n{counted(plan.still_broken, 'broken link')} had no fix.\n" * bool(plan.still_broken)

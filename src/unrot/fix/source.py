@@ -1,0 +1,40 @@
+"""A file as text that turns back into the very same bytes."""
+
+import codecs
+import re
+from typing import NamedTuple
+
+import webencodings
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+class Source(NamedTuple):
+    mark: bytes
+    text: str  # with its own line ends
+    codec: str
+
+    def encoded(self, text: str) -> bytes:
+        return self.mark + text.encode(self.codec, "surrogateescape")
+
+    @property
+    def takes_any_letter(self) -> bool:
+        return self.codec.startswith("utf") and not re.search("[\udc80-\udcff]", self.text)
+
+
+def open_source(data: bytes, format: str) -> Source | None:
+    """In the encoding that its parser reads it in. None if that would not give the bytes back."""
+    mark, codec = next((entry for entry in _MARKS if data.startswith(entry[0])), (b"", "utf-8"))
+    if not mark and format == "html":
+        from unrot.extract.html import encoding_of
+
+        codec = webencodings.lookup(encoding_of(data)).codec_info.name
+    elif not mark and format == "css":
+        from tinycss2.bytes import decode_stylesheet_bytes
+
+        codec = decode_stylesheet_bytes(data)[1].codec_info.name
+    try:
+        source = Source(mark, data[len(mark) :].decode(codec, "surrogateescape"), codec)
+        return source if source.encoded(source.text) == data else None
+    except (UnicodeError, LookupError):
+        return None

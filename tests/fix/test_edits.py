@@ -1,0 +1,107 @@
+import json
+from urllib.parse import unquote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.tables import table
+from unrot.extract import formats
+from unrot.extract.content import all_links
+from unrot.fix.edits import edit, position_of
+
+OLD, KEPT = "https://a.dev/old", "https://a.dev/old/kept"
+# @ is a link to change, ~ is the same text where it is no link, and $ makes a label unique.
+MARKDOWN = [
+    "[é](@)",
+    '[~](@ "~")',
+    "[x](<@>)",
+    "[![~](@)](@)",
+    "See <@>.",
+    "See @ now",
+    "[x][r$] [r$]\n\n[r$]: @ 'T'",
+    "`[x](~)`",
+    "```\n[x](~)\n```",
+    '<a title="~" href="@">x</a>',
+    "| a |\n|---|\n| [x](@) |",
+    "> * [x\n>   y](@)",
+]
+PIECES = {
+    "markdown": MARKDOWN,
+    "mdx": ["[é](@)", "<Note>\n  [x](@)\n</Note>", "`[x](~)`"],
+    "notebook": MARKDOWN,
+    "html": [
+        '<a title="~" href="@">~</a>',
+        "<p>é<a\nhref='@'>x</a>",
+        "<img src=@ alt=x>",
+        '<img srcset="@ 1x, @ 2x">',
+        "<p style=\"background: url('@')\">",
+        "<style>a { background: url(@) }</style>",
+        '<!-- <a href="~"> -->',
+    ],
+    "css": ["a::after { content: 'é'; background: url(@) }", '@import "@";'.replace("@i", "\0i"), "/* url(~) */"],
+    "rst": ["`é <@>`__", "`~ <@>`__", ".. _t$: @", ".. image:: @", "See @ now", "``~``", "::\n\n   ~"],
+    "asciidoc": ["@[é]", "link:@[x]", "image::@[]", "See @ now", "----\n~\n----"],
+    "text": ["é (@)", "@"],
+}
+HOSTILE = st.lists(st.sampled_from([*"a/()[]<>\"'`\\&*_$|{}, é\n;=", "&amp;", "%20", "?q=", "--"]), max_size=8).map(
+    "".join
+)
+
+
+def links_of(format, data):
+    return sorted(all_links(formats.read(format, data)), key=lambda link: link[3:5])
+
+
+def changed(format, data, new, old=OLD):
+    wanted = {position_of(link): new for link in links_of(format, data) if link.destination == old}
+    return edit(data, format, wanted, lambda text: links_of(format, text)).data
+
+
+@pytest.mark.parametrize("format", PIECES)
+@given(
+    data=st.data(),
+    tail=HOSTILE,
+    newline=st.sampled_from(["\n", "\r\n"]),
+    codec=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_only_the_links_change_and_they_say_what_was_meant(format, data, tail, newline, codec):
+    pieces = data.draw(st.lists(st.tuples(st.sampled_from(PIECES[format]), st.booleans()), min_size=1, max_size=6))
+    text = "\n\n".join(
+        piece.replace("$", str(at)).replace("~", OLD).replace("@", "¤" if is_old else KEPT).replace("\0", "@")
+        for at, (piece, is_old) in enumerate(pieces)
+    )
+    if format == "notebook":
+        cell = {"cell_type": "markdown", "source": text.splitlines(keepends=True)}
+        text = json.dumps({"cells": [cell]}, indent=1).replace("\\u00a4", "¤")
+    text = ("<meta charset=utf-8>" * (format == "html") + text).replace("\n", newline)
+    before, new = text.replace("¤", OLD).encode(codec), f"https://b.dev/new{tail}x"
+    after = changed(format, before, new)
+
+    rest, parts = after.decode(codec), text.split("¤")
+    for part in parts[:-1]:
+        assert rest.startswith(f"{part}https://b.dev/new")
+        rest = rest[len(part) :].partition("x")[2]
+    assert (rest, after[:2]) == (parts[-1], before[:2])
+    meant = [unquote(new) if link.destination == OLD else link.destination for link in links_of(format, before)]
+    assert [unquote(link.destination) for link in links_of(format, after)] == meant
+
+
+EDITS = {
+    "bytes that are not UTF-8": ("markdown", b"\xe9\xe2\x82 [x](old) \xff", "né", b"\xe9\xe2\x82 [x](n%C3%A9) \xff"),
+    "a legacy charset": (
+        "html",
+        '<meta charset=shift_jis>概要<a href="old">'.encode("sjis"),
+        "né",
+        '<meta charset=shift_jis>概要<a href="n%C3%A9">'.encode("sjis"),
+    ),
+    "old line ends": ("markdown", b"a\r\r[x](old)\r", "new", b"a\r\r[x](new)\r"),
+    "an entity": ("html", b'<a href="&#111;ld">', "n?a&b", b'<a href="n?a&amp;b">'),
+    "balanced brackets stay": ("markdown", b"[x](old)", "Kiln_(oven)", b"[x](Kiln_(oven))"),
+    "code in the link's text": ("markdown", b"[`[y](old)`](old)", "new", b"[`[y](old)`](new)"),
+}
+
+
+@table("format, before, new, after", EDITS)
+def test_edits(format, before, new, after):
+    assert changed(format, before, new, "old") == after
