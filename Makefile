@@ -20,6 +20,7 @@ bench: .venv/installed-dev
 	$(BIN)/python bench/run.py
 	$(BIN)/python bench/crawl.py
 	$(BIN)/python bench/report.py
+	$(BIN)/python bench/dashboard.py
 
 # Rewrites the tables that are made from the source.
 docs: .venv/installed-dev

@@ -15,7 +15,7 @@ from pathlib import Path
 from crawl import cost
 from run import tool
 
-from unrot import Occurrence, Reason, Verdict
+from unrot import Occurrence, Outcome, Reason, Verdict
 from unrot.report.history import PageFacts, Record, Sighting, Survey, Traffic, advance
 from unrot.store import records
 from unrot.store.database import Database
@@ -41,7 +41,9 @@ def fill(path: Path) -> None:
             troubled[f"{SITE}/gone/{n}"] = Sighting(
                 GONE, True, (Occurrence(f"{SITE}/p/{n * 17}", 9, 4, "/g", text="A"),)
             )
-        survey = Survey(str(week), start + timedelta(weeks=week), 10 * PAGES, pages, pages.keys(), troubled)
+        survey = Survey(
+            str(week), start + timedelta(weeks=week), {Outcome.OK: 10 * PAGES}, pages, pages.keys(), troubled
+        )
         Database(str(path)).change(partial(records.revise, key=SITE, name=SITE, change=partial(change, survey)))
 
 

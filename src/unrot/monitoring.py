@@ -13,6 +13,7 @@ from unrot.exchange import Fetcher
 from unrot.model import Watcher
 from unrot.notify.channels import Channel, channels_of
 from unrot.notify.news import news_for
+from unrot.notify.push import Dashboard
 from unrot.report.digest import Digest, make_digest, vet_traffic
 from unrot.report.history import USUAL_CONFIRM_RUNS, Dismissal, Record, Survey, Traffic, advance
 from unrot.store import records
@@ -21,14 +22,21 @@ from unrot.urls import web
 
 
 def monitor(
-    target: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+    target: str,
+    settings: Settings | None = None,
+    *,
+    watcher: Watcher | None = None,
+    fetcher: Fetcher | None = None,
+    key: str = "",
 ) -> Digest:
     """Crawls a site or checks a folder, records the run, and tells the recipients what has changed.
 
-    Whatever fails after the run has begun is one of the digest's `problems`. Ctrl-C records nothing.
+    Whatever fails after the run has begun is one of the digest's `problems`. Ctrl-C records nothing. Runs with the
+    same `key` count once.
     """
     settings = replace(settings or Settings(), baseline="")
     subject, channels = _subject(target, settings), channels_of(settings)
+    dashboard = Dashboard(settings) if settings.push else None
     if subject.folder and not os.path.exists(subject.folder):
         raise UsageError(f"{target}: no such folder", "For a site, start with https://.")
     if settings.since or settings.write_baseline:
@@ -37,6 +45,7 @@ def monitor(
     # A mistake in the history should show before the long part.
     before = store.change(lambda connection: records.load(connection, subject.key)) or Record(subject.name)
     survey, notes = _survey(target, subject, settings, before, Recorder(watcher or Watcher()), fetcher)
+    survey = replace(survey, key=key or survey.key)
     traffic, problems = None, []
     try:
         if settings.traffic and survey.counts:
@@ -54,6 +63,11 @@ def monitor(
     except StoreError as error:
         record, channels = change(before), []
         problems.append(f"this run was not recorded: {error}")
+    try:
+        if dashboard:
+            dashboard.send_run(survey, subject.root, record.runs[-1].confirm_runs, record.traffic)
+    except UnrotError as error:
+        problems.append(str(error))
     digest = make_digest(record, _today())
     digest = replace(digest, problems=(*digest.problems, *problems), notes=notes)
     return replace(digest, problems=(*digest.problems, *_deliver(digest, channels, store, subject.key)))
@@ -145,7 +159,7 @@ def _survey(
 def _read_traffic(settings: Settings, page: str) -> Traffic:
     from unrot.traffic.sources import name_of, read_traffic
 
-    views = read_traffic(settings.traffic, settings.site or page, settings.traffic_token or "")
+    views = read_traffic(settings.traffic, settings.site or page, settings.traffic_token or "", settings.public_only)
     more = f" and {len(settings.traffic) - 1} more" if len(settings.traffic) > 1 else ""
     return Traffic(name_of(settings.traffic[0]) + more, _today(), views)
 

@@ -51,6 +51,7 @@ def test_the_report_for_people(tree, web):
         "    and 3 more places (-v lists them)\n\n"
         "a.md\n"
         "  a.md:2:1   A.md   letter case differs from the file's (it is a.md)\n"
+        "    did you mean a.md? (the same but for letter case)\n"
         "  a.md:2:11  #nope  no such heading or anchor\n\n"
         "Unsure (these may well work)\n"
         "  6 links to 127.0.0.1:P: blocks robots  first at 0.md:1:16; -v lists them\n\n"

@@ -22,7 +22,7 @@ VERDICTS = {
 def survey(key, pages, troubled, others=None, counts=True):
     facts = {page: PageFacts(inbound, (page,)) for page, inbound in pages.items()}
     time = datetime(2027, 1, 4, tzinfo=UTC)
-    return Survey(str(key), time, 1, facts, set(pages), troubled, others or {}, counts=counts)
+    return Survey(str(key), time, {}, facts, set(pages), troubled, others or {}, counts=counts)
 
 
 def dead(*pages, verdict=VERDICTS["4"], region=None):

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 
 from unrot import api
 from unrot.cli import console
@@ -21,13 +23,17 @@ Renderer = Callable[[str, Report, Style], Iterator[str]]
 
 
 def check(inputs: list[str], settings: Settings) -> int:
-    return _judge(partial(api.check, inputs), settings)
+    return _judge(partial(_runner(settings).check, inputs), settings)
 
 
 def crawl(operands: list[str], settings: Settings) -> int:
     if len(operands) != 1:
         raise UsageError("crawl takes one URL", "For example: unrot crawl https://example.com/")
-    return _judge(partial(api.crawl, operands[0]), settings)
+    return _judge(partial(_runner(settings).crawl, operands[0]), settings)
+
+
+def _runner(settings: Settings) -> ModuleType:
+    return import_module("unrot.pushing") if settings.push else api
 
 
 def _judge(run: Callable[..., Report], settings: Settings) -> int:

@@ -11,10 +11,10 @@ from unrot.cli.commands import BROKEN, CLEAN, FAILED, vet_outputs, watcher_for
 from unrot.config.settings import Settings
 from unrot.errors import UsageError, did_you_mean
 from unrot.fetch.files import write_atomically
-from unrot.fix.diff import diff
 from unrot.fix.plan import Plan, Proposal, make_plan
 from unrot.fix.write import write
 from unrot.model import Outcome, Remedy
+from unrot.notify.push import Dashboard
 from unrot.output.json import SCHEMA, dumps
 from unrot.output.terminal import Style, counted, place, safe
 
@@ -30,6 +30,8 @@ def fix(inputs: list[str], settings: Settings) -> int:
         raise UsageError("--pull-request leaves your files alone, so it cannot go with --write")
     kinds, patterns = _split_includes(settings.include)
     settings = replace(settings, include=patterns, threads=settings.threads or os.cpu_count())
+
+    dashboard = Dashboard(settings) if settings.push else None
 
     def planned(inputs: list[str]) -> Plan:
         watcher = watcher_for(settings)
@@ -48,6 +50,8 @@ def fix(inputs: list[str], settings: Settings) -> int:
             write(plan)
     _print(plan, settings)
     _summarise(plan, settings, outcome)
+    if dashboard and not plan.problems:
+        dashboard.send_fixes(plan.patch, plan.pull_request)
     is_broken = plan.still_broken if settings.write or settings.pull_request else plan.report.broken
     return FAILED if plan.problems else BROKEN if is_broken else CLEAN
 
@@ -67,7 +71,7 @@ def _split_includes(entries: tuple[str, ...]) -> tuple[set[Remedy], tuple[str, .
 
 
 def _print(plan: Plan, settings: Settings) -> None:
-    patch = b"".join(piece for change in plan.changes for piece in diff(change.name, change.before, change.after))
+    patch = plan.patch
     for format, path in settings.outputs:
         data = patch if format == "text" else _as_json(plan).encode()
         if path != "-":

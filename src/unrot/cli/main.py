@@ -24,6 +24,8 @@ from unrot.config.settings import (
     LINKS,
     NETWORK,
     OUTPUT,
+    PUSHING,
+    SERVING,
     TRAFFIC,
     Settings,
 )
@@ -55,7 +57,7 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             "  unrot check 'docs/**/*.md' -f json   a report for programs\n"
             "  unrot check --since origin/main      only what this branch broke\n"
             "  unrot check https://example.com/a    the links on one page",
-            (INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT),
+            (INPUT, LINKS, NETWORK, ACCESS, CHANGES, PUSHING, OUTPUT),
         ),
         commands.check,
     ),
@@ -66,7 +68,7 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             "  unrot crawl https://example.com/docs/                 this folder of the site\n"
             "  unrot crawl https://example.com --resume site.state   go on after an interruption\n"
             "  unrot crawl https://staging.example.com --basic-auth user:password --ignore-robots",
-            (CRAWL, LINKS, NETWORK, ACCESS, OUTPUT),
+            (CRAWL, LINKS, NETWORK, ACCESS, PUSHING, OUTPUT),
         ),
         commands.crawl,
     ),
@@ -78,7 +80,7 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             "  unrot fix docs/ --write                           apply the sure fixes\n"
             "  unrot fix --write --include archive,similar,https   and these kinds of guesses\n"
             "  unrot fix --pull-request",
-            (FIXING, INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
+            (FIXING, INPUT, LINKS, NETWORK, ACCESS, PUSHING, OUTPUT),
         ),
         _later("fix", "fix"),
     ),
@@ -89,7 +91,7 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             "  unrot monitor https://example.com --confirm-runs 1         an answer today\n"
             "  unrot monitor https://example.com --traffic pages.csv -o links.html\n"
             "  unrot monitor docs/ --db postgresql://host/links --github-issue OWNER/REPO",
-            (HISTORY, TRAFFIC, DELIVERY, CRAWL, INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
+            (HISTORY, TRAFFIC, DELIVERY, PUSHING, CRAWL, INPUT, LINKS, NETWORK, ACCESS, OUTPUT),
         ),
         _later("history", "monitor"),
     ),
@@ -120,6 +122,30 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
             (TRAFFIC, OUTPUT),
         ),
         _later("history", "traffic"),
+    ),
+    "serve": (
+        Command(
+            "Run the dashboard for all of a team's sites and repositories.",
+            "",
+            "  unrot serve\n  unrot serve --db postgresql://host/links --host 0.0.0.0 --port 8080",
+            (SERVING, HISTORY),
+        ),
+        _later("dashboard", "serve"),
+    ),
+    "token": (
+        Command(
+            "Make, list or revoke the tokens that push to the dashboard.",
+            "create PROJECT | list [PROJECT] | revoke NUMBER",
+            "  unrot token create handbook\n  unrot token create '*'      for the metrics of every project",
+            (HISTORY,),
+        ),
+        _later("dashboard", "token"),
+    ),
+    "password": (
+        Command(
+            "Print a one-time link that sets the dashboard's password.", "reset", "  unrot password reset", (HISTORY,)
+        ),
+        _later("dashboard", "password"),
     ),
     "links": (
         Command(

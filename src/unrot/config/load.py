@@ -42,7 +42,7 @@ def _from_environment(environment: Mapping[str, str], notes: list[str]) -> Layer
         if name := known.get(variable):
             many = isinstance(getattr(Settings, name, None), tuple)
             layer[name] = parse_setting(name, value.splitlines() if many else value, variable)
-        elif hint := did_you_mean(variable, known):
+        elif not variable.startswith("UNROT_TRAFFIC_TOKEN_") and (hint := did_you_mean(variable, known)):
             notes.append(f"{variable} is not a setting. {hint}")
     return layer
 

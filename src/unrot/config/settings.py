@@ -15,7 +15,7 @@ USUAL_DATABASE = "unrot.db"
 USUAL_BASELINE = ".unrot-baseline.json"
 GENERATORS = ("github", "mkdocs", "mdbook", "docusaurus", "vitepress", "hugo", "jekyll", "sphinx", "quarto")
 INPUT, LINKS, NETWORK, ACCESS, CHANGES, OUTPUT = "Input", "Links", "Network", "Access", "Old faults", "Output"
-FIXING = "Fixing"
+FIXING, PUSHING, SERVING = "Fixing", "Pushing", "Serving"
 CRAWL, HISTORY, TRAFFIC, DELIVERY, DISMISSING = "Crawl", "History", "Traffic", "Delivery", "Dismissing"
 
 
@@ -89,6 +89,7 @@ class Settings:
         "Check only links with these schemes.", short="-s")
     exclude_private: bool = _switch(False, LINKS, "Skip links to private IP addresses.")
     exclude_loopback: bool = _switch(False, LINKS, "Skip links to localhost and loopback addresses.")
+    public_only: bool = _switch(False, LINKS, "Reach no private address at all, whatever name leads to it.")
     include_mail: bool = _switch(False, LINKS, "Ask DNS whether each mail address's domain takes mail.")
     require_https: bool = _switch(False, LINKS, "Call an http link broken where https works.")
     suggest: bool = _switch(False, LINKS, "Also ask the Wayback Machine about dead links, and try https for http ones.")
@@ -150,7 +151,7 @@ class Settings:
     db: str | None = _setting(None, HISTORY, values.text, "PLACE",
         f"The history: a file ({USUAL_DATABASE} if not set), postgresql://… or s3://BUCKET/KEY.", in_file=False)
     project: str | None = _setting(None, HISTORY, values.name, "NAME",
-        "Keep the runs under this name, in place of the site's or the folder's.", in_file=False)
+        "The name that runs are kept or pushed under, in place of the site's or the folder's.", in_file=False)
     confirm_runs: int | None = _setting(None, HISTORY, values.Whole(1), "N",
         "Report a link after N failing runs in a row. If not set, 3; for report, as in the last run.")
 
@@ -180,6 +181,16 @@ class Settings:
         "The last day on which it is hidden, as 2027-06-30.", in_file=False)
     undo: bool = _switch(False, DISMISSING, "Show the link again.", in_file=False)
     list_: bool = _switch(False, DISMISSING, "List what has been dismissed.", in_file=False)
+
+    push: str | None = _setting(None, PUSHING, values.text, "SERVER",
+        "Send the run to this dashboard. It needs --project and UNROT_TOKEN.", in_file=False)
+    token: str | None = _setting(None, PUSHING, values.header_value, "TOKEN", "The project's token.", in_file=False)
+    branch: str | None = _setting(None, PUSHING, values.text, "NAME",
+        "The run's branch, in place of the one that CI or git gives.", in_file=False)
+
+    host: str = _setting("127.0.0.1", SERVING, values.text, "ADDRESS", "Where to listen.", in_file=False)
+    port: int = _setting(8000, SERVING, values.Whole(0), "N", "The port; 0 takes a free one.", in_file=False)
+    allow_private: bool = _switch(False, SERVING, "Let scheduled runs reach private addresses.", in_file=False)
 
     write: bool = _switch(False, FIXING, "Apply the fixes, in place of only printing them.", in_file=False)
     pull_request: bool = _switch(False, FIXING, "Propose them on GitHub, and leave these files alone.", in_file=False)

@@ -100,7 +100,7 @@ def survey_site(report: Report, verdicts: dict[str, Verdict], settings: Settings
     return Survey(
         uuid.uuid4().hex,
         datetime.now(UTC),
-        report.counts.total(),
+        report.counts,
         pages,
         frozenset(report.sources),
         troubled,
@@ -139,9 +139,7 @@ def survey_folder(report: Report, subject: Subject, settings: Settings, known: I
     """The report lists every link. `known` are the pages of earlier runs."""
     root, formats = subject.root, Formats(settings.extensions, settings.default_extension)
     sites = Sites(DiskTree(), None, settings.generator, USUAL)
-    names = {
-        source: _from_root(absolute(os.path.join(os.path.realpath("."), source)), root) for source in report.sources
-    }
+    names = {source: source if "://" in source else from_root(absolute(source), root) for source in report.sources}
     troubled: dict[str, Sighting] = {}
     others: dict[str, Verdict] = {}
     links: set[tuple[str, str]] = set()
@@ -158,6 +156,9 @@ def survey_folder(report: Report, subject: Subject, settings: Settings, known: I
     inbound = Counter(target for source, target in links if source != target)
     pages = {}
     for name in names.values():
+        if "://" in name:
+            pages[name] = PageFacts(0, ())
+            continue
         path = paths.join(root, name)
         site = sites.of(path, formats.of_suffix(paths.suffix_of(path)), subject.folder)
         published = [site.base + site.url_of(path), site.url_of(path)] if isinstance(site, Generator) else []
@@ -172,7 +173,7 @@ def survey_folder(report: Report, subject: Subject, settings: Settings, known: I
     return Survey(
         uuid.uuid4().hex,
         datetime.now(UTC),
-        report.counts.total(),
+        report.counts,
         {name: facts for name, facts in pages.items() if name not in failed},
         frozenset(pages.keys() - failed),
         troubled,
@@ -189,7 +190,7 @@ def _plain_forms(name: str) -> list[str]:
     return [name, stem, f"{stem}.html"]
 
 
-def _from_root(path: str, root: str) -> str:
+def from_root(path: str, root: str) -> str:
     inner = paths.inside(path, root)
     if inner is None:  # the root is a real path, and this one may pass through a link
         inner = paths.inside(absolute(os.path.realpath(path)), root)
@@ -200,5 +201,5 @@ def _from_root(path: str, root: str) -> str:
 
 def local_name(url: str, root: str) -> str:
     """A `file:` URL, counted from the root."""
-    name = paths.file_url(f"/{_from_root(paths.path_of(url), root)}").removeprefix("file:///")
+    name = paths.file_url(f"/{from_root(paths.path_of(url), root)}").removeprefix("file:///")
     return name + "".join(url.partition("#")[1:])

@@ -78,7 +78,7 @@ class HttpFetcher:
         line = self._lines.get(origin) or await self._open(origin, request.attempt)
         if isinstance(line, Failure):
             return Observation(request, failure=line)
-        if line.route.private and not request.trusted:
+        if line.route.private and (not request.trusted or self._settings.public_only):
             return Observation(request, failure=Failure.GUARDED)
         if not line.users:
             self._spare_sockets += self._idle.pop(origin, 0)

@@ -13,6 +13,7 @@ from unrot.engine.run import wait_for
 from unrot.errors import InputError
 from unrot.exchange import Depth, Fetcher
 from unrot.fetch.files import DiskTree, absolute
+from unrot.fix.diff import diff
 from unrot.fix.edits import Position, edit, position_of
 from unrot.model import Document, Finding, Link, Occurrence, Outcome, Remedy, Report, Suggestion, Target, Watcher
 from unrot.probe.fragments import judge_fragment
@@ -48,6 +49,11 @@ class Plan:
     left: dict[Occurrence, str] = field(default_factory=dict)  # what was wanted and could not be done, and why
     problems: list[str] = field(default_factory=list)
     still_broken: int = 0  # places, once the changes are made
+    pull_request: str | None = None
+
+    @property
+    def patch(self) -> bytes:
+        return b"".join(piece for change in self.changes for piece in diff(change.name, change.before, change.after))
 
 
 def make_plan(

@@ -83,9 +83,11 @@ def propose(inputs: list[str], token: str | None, make_plan: Callable[[list[str]
         )
     fields = {"title": title, "body": "".join(_body(plan)), "base": base}
     if earlier:
-        path = f"/pulls/{earlier['number']}"
-        return plan, f"updated {forge.call('PATCH', path, fields).get('html_url')}"
-    return plan, f"opened {forge.call('POST', '/pulls', fields | {'head': BRANCH}).get('html_url')}"
+        opened = forge.call("PATCH", f"/pulls/{earlier['number']}", fields)
+    else:
+        opened = forge.call("POST", "/pulls", fields | {"head": BRANCH})
+    plan.pull_request = opened.get("html_url")
+    return plan, f"{'updated' if earlier else 'opened'} {plan.pull_request}"
 
 
 def _base_and_heads() -> tuple[str, dict[str, str]]:

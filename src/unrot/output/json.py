@@ -45,11 +45,11 @@ def _link(finding: Finding, verdicts: bool) -> dict[str, object]:
             link["final_url"] = verdict.final_url
         if verdict.detail:
             link["detail"] = verdict.detail
-    link["occurrences"] = [_occurrence(at) for at in finding.occurrences]
+    link["occurrences"] = [occurrence(at) for at in finding.occurrences]
     return link
 
 
-def _occurrence(at: Occurrence) -> dict[str, object]:
+def occurrence(at: Occurrence) -> dict[str, object]:
     fields: dict[str, object] = {
         name: value for name, value in zip(_PLAIN_FIELDS, at, strict=False) if value is not None
     }

@@ -153,7 +153,7 @@ def make_digest(record: Record, today: date, confirm_runs: int | None = None) ->
             groups["fixed"].append(entry._replace(is_fixed=True))
         elif fault.url in hidden:
             groups["dismissed"].append(entry._replace(dismissal=hidden[fault.url]))
-        elif not fault.is_failing or fault.failures < needed:
+        elif not fault.is_confirmed(needed):
             groups["pending" if fault.is_failing else "unverified"].append(entry)
         else:
             entry = entry._replace(is_new=fault.reported_run in (None, last.number))

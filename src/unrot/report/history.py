@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from unrot.model import Occurrence, Outcome, Verdict
 from unrot.reasons import Reason
+from unrot.urls import web
 
 USUAL_CONFIRM_RUNS = 3
+AT_ONCE = 0  # for pushed checks: a broken link is reported at once, and an unsure one after the usual runs
 _LASTING = (Reason.TIMEOUT, Reason.SERVER_ERROR, Reason.CONNECTION_FAILED, Reason.DNS_FAILURE)
-_WAVED_AWAY = (Reason.EXCLUDED, Reason.IGNORED)
+_WAVED_AWAY = (Reason.EXCLUDED, Reason.IGNORED, Reason.BASELINE)
+_OF_A_HOST = (Reason.NO_SUCH_HOST, Reason.REFUSED, Reason.PARKED, Reason.BAD_CERTIFICATE, Reason.DNS_FAILURE)
 _PLACES_KEPT = 3  # of a link that has been mended
 
 
@@ -33,7 +36,7 @@ class Survey:
 
     key: str  # makes a run that is offered twice count once
     time: datetime
-    links: int = 0
+    outcomes: Mapping[Outcome, int] = field(default_factory=dict)  # of distinct URLs
     pages: Mapping[str, PageFacts] = field(default_factory=dict)
     read: Set[str] = frozenset()  # the pages, and the stylesheets
     troubled: Mapping[str, Sighting] = field(default_factory=dict)
@@ -42,6 +45,7 @@ class Survey:
     whole: bool = True  # whether it went everywhere that it could
     counts: bool = True  # False if the site, or our network, was down
     problems: tuple[str, ...] = ()
+    scope: tuple[str, ...] = ()  # the files and folders that it covers; all, if empty
 
 
 class Fault(NamedTuple):
@@ -60,6 +64,16 @@ class Fault(NamedTuple):
     @property
     def is_failing(self) -> bool:
         return is_failure(self.verdict) and self.closed_run is None and not self.muted
+
+    @property
+    def dead_host(self) -> str | None:
+        url = self.is_failing and self.reported_run and self.verdict.reason in _OF_A_HOST and web.parse(self.url)
+        # After a redirect, the fault is another host's.
+        return url.host if url and not self.verdict.final_url else None
+
+    def is_confirmed(self, confirm_runs: int) -> bool:
+        usual = 1 if self.verdict.outcome is Outcome.BROKEN else USUAL_CONFIRM_RUNS
+        return self.is_failing and self.failures >= (confirm_runs or usual)
 
 
 class Run(NamedTuple):
@@ -126,7 +140,8 @@ def advance(record: Record, survey: Survey, confirm_runs: int) -> Record:
         doubted = (page for page, why in survey.unread.items() if why.outcome is not Outcome.BROKEN)
         is_whole = survey.whole and not any(page in pages and not _waved_away(survey, page) for page in doubted)
         lost = {*pages, *(at.source for fault in faults for at in fault.places)} - survey.read
-        unseen = {page for page in lost if _may_exist(survey.unread.get(page), is_whole)}
+        scope = set(survey.scope)
+        unseen = {page for page in lost if _may_exist(survey.unread.get(page), is_whole and _covers(scope, page))}
         known = {fault.url for fault in faults}
         faults += (Fault(url, *seen, number) for url, seen in survey.troubled.items() if url not in known)
         followed = (_follow(fault, survey, unseen, number, confirm_runs) for fault in faults)
@@ -135,11 +150,16 @@ def advance(record: Record, survey: Survey, confirm_runs: int) -> Record:
         pages = {**survey.pages, **{page: pages[page] for page in unseen if page in pages}}
     record = replace(record, faults=tuple(faults), pages=pages)
     hidden = dismissals_on(survey.time.date(), record)
-    failing = [fault.failures for fault in faults if fault.is_failing and fault.url not in hidden]
-    reported = sum(failures >= confirm_runs for failures in failing)
-    sizes = (len(survey.pages), survey.links, reported, len(failing) - reported)
+    failing = [fault for fault in faults if fault.is_failing and fault.url not in hidden]
+    reported = sum(fault.is_confirmed(confirm_runs) for fault in failing)
+    sizes = (len(survey.pages), sum(survey.outcomes.values()), reported, len(failing) - reported)
     run = Run(number, survey.key, survey.time, survey.counts, confirm_runs, *sizes, survey.problems)
     return replace(record, runs=(*record.runs, run))
+
+
+def _covers(scope: Set[str], page: str) -> bool:
+    steps = page.split("/", 100)
+    return not scope or "." in scope or any("/".join(steps[: depth + 1]) in scope for depth in range(len(steps)))
 
 
 def _may_exist(why_unread: Verdict | None, is_whole: bool) -> bool:
@@ -167,6 +187,6 @@ def _follow(fault: Fault, survey: Survey, unseen: Set[str], number: int, confirm
         return fault._replace(closed_run=number, places=fault.places[:_PLACES_KEPT])
     else:
         fault = fault._replace(places=elsewhere, muted=all(_waved_away(survey, at.source) for at in elsewhere))
-    if fault.reported_run is None and fault.is_failing and fault.failures >= confirm_runs:
+    if fault.reported_run is None and fault.is_confirmed(confirm_runs):
         return fault._replace(reported_run=number)
     return fault

@@ -28,10 +28,13 @@ def load(connection: Connection, key: str) -> Record | None:
     return None if project is None else _load(connection, project)[0]
 
 
+def ensure_project(connection: Connection, key: str, name: str) -> int:
+    row = insert(projects).values(key=key, name=name, pages={}, traffic=None).returning(projects.c.id)
+    return project_id(connection, key) or int(connection.execute(row).scalar_one())
+
+
 def revise(connection: Connection, key: str, name: str, change: Callable[[Record], Record]) -> Record:
-    if (project := project_id(connection, key)) is None:
-        row = insert(projects).values(key=key, name=name, pages={}, traffic=None).returning(projects.c.id)
-        project = int(connection.execute(row).scalar_one())
+    project = ensure_project(connection, key, name)
     old, ids = _load(connection, project)
     new = change(old)
     own = update(projects).where(projects.c.id == project)
@@ -57,11 +60,11 @@ def _load(connection: Connection, project: int) -> tuple[Record, dict[str, int]]
     found = connection.execute(select(faults).where(faults.c.project == project, current).order_by(faults.c.id)).all()
     traffic = own.traffic and Traffic(own.traffic[0], date.fromisoformat(own.traffic[1]), own.traffic[2])
     pages = {page: PageFacts(inbound, tuple(paths)) for page, (inbound, paths) in own.pages.items()}
-    record = Record(own.name, past, tuple(map(_fault, found)), pages, traffic, list_dismissals(connection, project))
+    record = Record(own.name, past, tuple(map(fault_of, found)), pages, traffic, list_dismissals(connection, project))
     return record, {row.url: row.id for row in found if row.closed_run is None}
 
 
-def _fault(row: Any) -> Fault:
+def fault_of(row: Any) -> Fault:
     (outcome, reason, *rest), places = row.evidence
     return Fault(
         verdict=Verdict(Outcome(outcome), Reason(reason), *rest),
@@ -79,7 +82,7 @@ def _save_faults(connection: Connection, project: int, old: Record, new: Record,
     before = {fault.url: fault for fault in old.faults if fault.closed_run is None}
     added, counted, rewritten = [], [], []
     for fault in new.faults:
-        row = {name: getattr(fault, name) for name in _FAULT_COLUMNS}
+        row = {name: getattr(fault, name) for name in _FAULT_COLUMNS} | {"dead_host": fault.dead_host}
         evidence, was = (fault.verdict, fault.places), before.pop(fault.url, None)
         if was is None:
             added.append(row | {"project": project, "evidence": evidence})

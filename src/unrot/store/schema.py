@@ -5,6 +5,7 @@ import zlib
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Date,
@@ -21,7 +22,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "0001"
+VERSION = "0002"
 VERSION_TABLE = "unrot_version"
 metadata = MetaData()
 
@@ -84,6 +85,7 @@ faults = Table(
     Column("reported_run", Integer),
     Column("closed_run", Integer),
     Column("evidence", Packed, nullable=False),  # the verdict, and the places
+    Column("dead_host", Text),  # while the link is reported for a fault of its whole host
     Index("unrot_faults_by_project", "project", "closed_run"),
 )
 dismissals = Table(
@@ -104,4 +106,47 @@ deliveries = Table(
     Column("channel", Text, nullable=False),
     Column("told", Packed, nullable=False),
     UniqueConstraint("project", "channel"),
+)
+# What the dashboard keeps of a project besides its record. Times are seconds since 1970.
+boards = Table(
+    "unrot_boards",
+    metadata,
+    Column("project", Integer, ForeignKey("unrot_projects.id"), primary_key=True),
+    Column("badge", Boolean, nullable=False, default=False),
+    Column("source_url", Text),  # a file's path after it leads to the forge
+    Column("findings", Packed),  # of the last run that was pushed
+    Column("patch", LargeBinary),
+    Column("pull_request", Text),
+    Column("site", Text),  # with `traffic` and `hours`, what the server monitors by itself
+    Column("traffic", Text),
+    Column("hours", Integer),
+    Column("due", BigInteger),
+    Column("lease", BigInteger),  # until when a worker has the due run
+    Column("attempts", Integer),
+    Column("trouble", Text),
+)
+# Runs of pull requests and side branches.
+side_runs = Table(
+    "unrot_side_runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _project(),
+    Column("key", Text, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("branch", Text, nullable=False),
+    Column("broken", Integer, nullable=False),
+    Column("source_url", Text),
+    Column("findings", Packed, nullable=False),
+    UniqueConstraint("project", "key"),
+)
+# The hashes of tokens, sessions, the setup code and the owner's password.
+keys = Table(
+    "unrot_keys",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("project", Integer, ForeignKey("unrot_projects.id")),
+    Column("created", BigInteger, nullable=False),
+    sqlite_autoincrement=True,
 )

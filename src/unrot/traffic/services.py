@@ -17,9 +17,9 @@ _MOST_ROWS = 5_000_000
 _GA4_SCOPE = "https://www.googleapis.com/auth/analytics.readonly"
 
 
-def _plausible(where: str, token: str, tally: Tally) -> None:
+def _plausible(where: str, token: str, tally: Tally, connect: Callable[..., Service]) -> None:
     """`where` is nothing, a site's name at plausible.io, or the address of its dashboard."""
-    service = Service("Plausible", _required(token, "Plausible"), retries=2)
+    service = connect("Plausible", _required(token, "Plausible"))
     server, site = "https://plausible.io", where
     if "://" in where:
         scheme, _, rest = where.partition("://")
@@ -42,7 +42,7 @@ def _plausible(where: str, token: str, tally: Tally) -> None:
     _page_through(page, tally)
 
 
-def _matomo(where: str, token: str, tally: Tally) -> None:
+def _matomo(where: str, token: str, tally: Tally, connect: Callable[..., Service]) -> None:
     address, _, query = where.partition("#")[0].partition("?")
     if not (site := dict(parse_qsl(query)).get("idSite")):
         raise InputError("no idSite", "Write matomo:https://HOST/?idSite=1.")
@@ -50,19 +50,19 @@ def _matomo(where: str, token: str, tally: Tally) -> None:
     form = {"module": "API", "method": "Actions.getPageUrls", "idSite": site, "format": "json"}
     form |= {"period": "range", "date": f"{yesterday - timedelta(DAYS - 1)},{yesterday}"}
     form |= {"flat": "1", "filter_limit": "-1", "token_auth": token or "anonymous"}
-    service = Service("Matomo", token, bearer=False, retries=2)
+    service = connect("Matomo", token, bearer=False)
     reply = service.json("POST", address, form=form)
     if isinstance(reply, dict) and reply.get("result") == "error":
         raise service.error(str(reply.get("message")))
     read_reply(reply, tally)
 
 
-def _ga4(where: str, token: str, tally: Tally) -> None:
+def _ga4(where: str, token: str, tally: Tally, connect: Callable[..., Service]) -> None:
     """`where` is a property's number, or its URL in the API."""
     if not where:
         raise InputError("no property", "Write ga4:123456789.")
     url = where if "://" in where else f"https://analyticsdata.googleapis.com/v1beta/properties/{quote(where)}"
-    service = Service("GA4", token or _google_token(), retries=2)
+    service = connect("GA4", token or _google_token())
     query = {
         "dateRanges": [{"startDate": f"{DAYS}daysAgo", "endDate": "yesterday"}],
         "dimensions": [{"name": "pagePath"}, {"name": "hostName"}],

@@ -14,6 +14,7 @@ from functools import partial
 from typing import IO
 
 from unrot.errors import InputError
+from unrot.fetch.service import Service
 from unrot.traffic import logs, table
 from unrot.traffic.replies import read_reply
 from unrot.traffic.services import SERVICES
@@ -24,7 +25,7 @@ _LONGEST_LINE = 2**16
 _PAGES_FILE = re.compile(r"(?:^|/)(?:imported_)?pages(?:_[\d_]+)?\.csv$", re.IGNORECASE)
 
 
-def read_traffic(sources: Sequence[str], site: str, token: str = "") -> dict[str, int]:
+def read_traffic(sources: Sequence[str], site: str, token: str = "", public_only: bool = False) -> dict[str, int]:
     """Several sources, such as rotated logs, are summed. The most-read page comes first."""
     total = Tally(site)
     for source in dict.fromkeys(sources):
@@ -32,7 +33,7 @@ def read_traffic(sources: Sequence[str], site: str, token: str = "") -> dict[str
         try:
             kind, _, where = source.partition(":")
             if kind in SERVICES and not os.path.exists(source):
-                SERVICES[kind](where, token, tally)
+                SERVICES[kind](where, token, tally, partial(Service, retries=2, public_only=public_only))
             else:
                 _read_path(source, tally)
         except InputError as error:

@@ -13,7 +13,7 @@ _LEAST_PAGES = 3  # of each list, even if none of them leads
 
 
 def render(digest: Digest, style: Style) -> Iterator[str]:
-    yield from (style.paint("bold", safe(line)) + "\n" for line in words.headlines(digest))
+    yield from (style.paint("bold", safe(line)) + "\n" for line in words.headlines(digest, is_command=True))
     yield "\n"
     if len(leading := digest.leading) > 1:
         width = max(len(words.weight(row)) for row in leading)

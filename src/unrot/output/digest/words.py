@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from unrot.output.terminal import counted
 from unrot.report.digest import Digest, Entry, PageRow, views_of
+from unrot.report.history import USUAL_CONFIRM_RUNS
 from unrot.urls import web
 
 
@@ -17,7 +18,7 @@ def weight(row: PageRow) -> str:
     return counted(row.inbound, "inbound link") if row.views is None else counted(row.views, "view")
 
 
-def headlines(digest: Digest) -> Iterator[str]:
+def headlines(digest: Digest, is_command: bool = False) -> Iterator[str]:
     if not digest.runs[-1].counts:
         yield f"The last run failed: {'; '.join(digest.runs[-1].problems[:3])}. It changed nothing below."
     if leading := digest.leading:
@@ -35,10 +36,8 @@ def headlines(digest: Digest) -> Iterator[str]:
     elif not digest.pending and digest.runs[-1].counts:
         yield "No link is known to be broken."
     if digest.pending:
-        yield (
-            f"{counted(len(digest.pending), 'link')} failed, but not yet {digest.confirm_runs} runs in a row. "
-            "--confirm-runs 1 lists them now."
-        )
+        runs, hint = digest.confirm_runs or USUAL_CONFIRM_RUNS, " --confirm-runs 1 lists them now." * is_command
+        yield f"{counted(len(digest.pending), 'link')} failed, but not yet {runs} runs in a row.{hint}"
 
 
 def ordering(digest: Digest) -> str:

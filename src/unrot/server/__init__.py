@@ -1,0 +1,1 @@
+"""The dashboard: `unrot serve`."""

@@ -1,0 +1,61 @@
+"""Starts the server, and the thread that starts workers."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+
+import uvicorn
+
+from unrot.errors import UsageError
+from unrot.server.app import make_app
+from unrot.store import access, schedule
+from unrot.store.database import Database, StoreError
+
+_POLL_SECONDS = 2
+_MOST_WORKERS = 2
+
+
+def serve(db: str, host: str, port: int, *, allow_private: bool) -> None:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise UsageError(f"cannot listen on {host}, port {port}: {getattr(error, 'strerror', error)}") from None
+    store = Database(db)
+    code = store.change(
+        lambda connection: None if access.stored_password(connection) else access.reset_password(connection)
+    )
+    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{shown}:{listener.getsockname()[1]}"
+    print(f"The dashboard is at {address}/", file=sys.stderr)
+    if code:
+        print(f"Set the owner's password at {address}/setup?code={code}", file=sys.stderr)
+    threading.Thread(target=_start_due_runs, args=(store, db, allow_private), daemon=True).start()
+    app = make_app(store, allow_private=allow_private)
+    # An access log would hold the setup code.
+    options = uvicorn.Config(
+        app, access_log=False, log_level="warning", server_header=False, timeout_graceful_shutdown=10
+    )
+    uvicorn.Server(options).run([listener])
+
+
+def _start_due_runs(store: Database, db: str, allow_private: bool) -> None:
+    workers: list[subprocess.Popen[bytes]] = []
+    while True:
+        workers = [worker for worker in workers if worker.poll() is None]
+        now = int(time.time())
+        try:
+            is_due = store.read(partial(schedule.is_any_due, now=now))
+            if is_due and (job := store.change(partial(schedule.claim, now=now, most_at_once=_MOST_WORKERS))):
+                command = [sys.executable, "-P", "-m", "unrot.server.worker"]
+                workers.append(worker := subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))
+                assert worker.stdin
+                with worker.stdin:
+                    worker.stdin.write(json.dumps([db, allow_private, job]).encode())
+                continue
+        except (StoreError, OSError) as error:
+            print(f"error: no scheduled run can start: {error}", file=sys.stderr)
+        time.sleep(_POLL_SECONDS)

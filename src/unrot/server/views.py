@@ -1,0 +1,76 @@
+"""The templates, and the headers that every answer carries. The look is the report's."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib.resources import files
+from urllib.parse import quote, urlencode
+
+from jinja2 import ChoiceLoader, PackageLoader
+from markupsafe import Markup
+from starlette.responses import HTMLResponse, Response
+
+from unrot.model import Occurrence
+from unrot.output.digest import html
+from unrot.output.terminal import counted
+from unrot.store.boards import Standing
+
+_STYLE = html.asset("report.css") + files("unrot.server").joinpath("templates/dashboard.css").read_text("utf-8")
+_STYLE_HASH = b64encode(sha256(_STYLE.encode()).digest()).decode()
+PERIODS = {"168": "Every week", "24": "Every day", "1": "Every hour"}
+HEADERS = {
+    "Content-Security-Policy": (
+        f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; img-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def path_of(project: Standing, rest: str = "", **query: object) -> str:
+    slug = project.key if re.fullmatch(r"\w[\w.-]*", project.key, re.ASCII) else f"~{project.id}"
+    given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
+    return f"/projects/{slug}{rest}" + f"?{given}" * bool(given)
+
+
+def _source_line(source_url: str | None, at: Occurrence) -> str | None:
+    if not source_url or "://" in at.source or ".." in at.source.split("/"):
+        return None
+    return f"{source_url}{quote(at.source, errors='replace')}?plain=1#L{at.definition or at.line}"
+
+
+def _ago(time: datetime) -> str:
+    seconds = (datetime.now(UTC) - time.replace(tzinfo=UTC)).total_seconds()
+    units = (("day", 86400), ("hour", 3600), ("minute", 60))
+    return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in units if seconds >= size), "just now")
+
+
+def _sparkline(trend: Sequence[int]) -> str:
+    """Points in a box of 100 by 20."""
+    trend = [*trend, *trend] if len(trend) == 1 else trend
+    step, top = 100 / max(1, len(trend) - 1), max([1, *trend])
+    return " ".join(f"{at * step:.0f},{19 - count * 18 / top:.1f}" for at, count in enumerate(trend))
+
+
+_TEMPLATES = html.environment().overlay(
+    loader=ChoiceLoader([PackageLoader("unrot.server"), PackageLoader("unrot.output.digest")]), auto_reload=False
+)
+_HELPERS = {
+    "path_of": path_of,
+    "source_line": _source_line,
+    "ago": _ago,
+    "sparkline": _sparkline,
+    "style": Markup(_STYLE),
+}
+
+
+def render(template: str, values: Mapping[str, object]) -> str:
+    return _TEMPLATES.get_template(template).render({**_HELPERS, "periods": PERIODS, **values})
+
+
+def page(template: str, status: int, values: Mapping[str, object]) -> Response:
+    return HTMLResponse(render(f"{template}.html", values), status)

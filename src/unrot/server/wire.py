@@ -1,0 +1,119 @@
+"""What the API takes. These types check each body, and describe it in the OpenAPI document."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from unrot import model
+from unrot.engine.survey import storable
+from unrot.model import Outcome, Remedy, Verdict
+from unrot.reasons import Reason
+from unrot.report import history
+
+Count = Annotated[int, Meta(ge=0, le=2**28)]
+Name = Annotated[str, Meta(min_length=1, max_length=250, pattern=r"^[^\x00]*$")]
+Address = Annotated[str, Meta(max_length=2000, pattern=r"^https?://[!-~]+$")]
+Patch = Annotated[bytes, Meta(description="A unified diff of the sure fixes.")]
+
+
+class Suggestion(Struct):
+    link: str
+    kind: Remedy
+    sure: bool
+
+
+class Occurrence(Struct, omit_defaults=True):
+    source: Annotated[str, Meta(description="A path from the repository's root, or a page's URL.")]
+    line: Count
+    column: Count
+    link: str
+    text: str | None = None
+    region: Literal["header", "nav", "footer"] | None = None
+    suggestion: Suggestion | None = None
+
+    def as_model(self) -> model.Occurrence:
+        one = self.suggestion
+        suggestion = None if one is None else model.Suggestion(one.link, one.kind, one.sure)
+        place = (self.source, self.line, self.column, self.link)
+        return model.Occurrence(*place, text=self.text, region=self.region, suggestion=suggestion)
+
+
+class Link(Struct):
+    url: str
+    verdict: Literal["broken", "unsure"]
+    reason: Reason
+    occurrences: Annotated[list[Occurrence], Meta(min_length=1)]
+    status: Annotated[int, Meta(ge=0, le=999)] | None = None
+    detail: str = ""
+    final_url: str | None = None
+    internal: bool = False
+
+    def as_model(self) -> history.Sighting:
+        verdict = Verdict(Outcome(self.verdict), self.reason, self.detail, self.status, self.final_url)
+        return history.Sighting(verdict, self.internal, tuple(at.as_model() for at in self.occurrences))
+
+
+class Summary(Struct):
+    broken: Count
+    unsure: Count
+    ok: Count
+    skipped: Count
+
+
+class Page(Struct):
+    inbound: Count = 0
+    paths: Annotated[tuple[str, ...], Meta(description="Under which traffic may list it.")] = ()
+
+
+class Unread(Struct):
+    verdict: Outcome
+    reason: Reason
+
+
+class Traffic(Struct):
+    source: str
+    views: dict[str, Annotated[int, Meta(ge=0, le=2**53)]]
+
+
+class Run(Struct):
+    schema: Literal[1]
+    id: Annotated[Name, Meta(description="A run that is sent again with the same id counts once.")]
+    summary: Summary
+    links: list[Link]
+    pages: Annotated[dict[str, Page], Meta(description="Every page that was read.")]
+    side_branch: Name | None = None
+    source_url: Address | None = None
+    confirm_runs: Annotated[Count, Meta(description="0 reports a broken link at once, and an unsure one after 3.")] = 0
+    skipped: Annotated[dict[str, Reason], Meta(description="Links that were not checked.")] = {}
+    also_read: tuple[str, ...] = ()
+    unread: dict[str, Unread] = {}
+    scope: Annotated[tuple[str, ...], Meta(description="The files and folders that it covers; all, if empty.")] = ()
+    whole: bool = True
+    counts: Annotated[bool, Meta(description="False if the site or the network was down.")] = True
+    problems: tuple[str, ...] = ()
+    traffic: Traffic | None = None
+    patch: Patch = b""
+
+    def as_survey(self) -> history.Survey:
+        pages = {page: history.PageFacts(facts.inbound, facts.paths) for page, facts in self.pages.items()}
+        return history.Survey(
+            self.id,
+            datetime.now(UTC),
+            {outcome: getattr(self.summary, outcome) for outcome in Outcome},
+            pages,
+            {*pages, *self.also_read},
+            {storable(link.url): link.as_model() for link in self.links},
+            {storable(url): Verdict.skipped(reason) for url, reason in self.skipped.items()},
+            {page: Verdict(why.verdict, why.reason) for page, why in self.unread.items()},
+            self.whole,
+            self.counts,
+            self.problems[:100],
+            self.scope,
+        )
+
+
+class Fixes(Struct):
+    schema: Literal[1]
+    patch: Patch = b""
+    pull_request: Address | None = None
