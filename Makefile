@@ -18,7 +18,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python bench/run.py
+	$(BIN)/python bench/growth.py
 	$(BIN)/python bench/crawl.py
+	$(BIN)/python bench/cluster.py
 	$(BIN)/python bench/report.py
 	$(BIN)/python bench/dashboard.py
 

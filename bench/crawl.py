@@ -8,28 +8,15 @@
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from cost import cost, tool
 from nginx import free_port, nginx
-from run import tool
 
 DOCS = "/usr/share/doc/postgresql-doc-15/html"
 ROUNDS = 3
-
-
-def cost(command: list[str]) -> tuple[float, int, str]:
-    """Wall time, peak memory in MB, and the output."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss // 1024
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        return seconds, peak, output.read()
 
 
 def crawl(url: str) -> list[str]:

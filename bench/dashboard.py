@@ -16,8 +16,8 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from urllib.request import Request, urlopen
 
+from cost import tool
 from nginx import free_port
-from run import tool
 from sqlalchemy import Connection
 
 from unrot import Occurrence, Outcome, Reason, Verdict

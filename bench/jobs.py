@@ -1,7 +1,10 @@
 """The inputs of the benchmark, and each known reason for the two tools to disagree on them."""
 
 import json
+import os
 import random
+import re
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -32,6 +35,8 @@ class Job:
     target: float
     prepare: Callable[[], AbstractContextManager[Setup]]
     explain: Callable[[str, dict | None, dict | None], str | None] = lambda url, ours, theirs: None
+    megabytes: int = 1024
+    is_long: bool = False  # so that it is run once
 
 
 @contextmanager
@@ -69,11 +74,44 @@ def many_urls(scheme: str) -> Iterator[Setup]:
             yield setup
 
 
+@contextmanager
+def slow_hosts() -> Iterator[Setup]:
+    """2,000 URLs in order of host, each answered after 50 ms, under each tool's own defaults."""
+    addresses = [f"127.0.9.{number + 1}" for number in range(20)]
+    port = free_port(addresses[0])
+    command = [sys.executable, str(Path(__file__).with_name("slow_server.py")), "0.05", str(port), *addresses]
+    with tempfile.TemporaryDirectory() as name, subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        urls = (f"http://{address}:{port}/{'page' if n else 'dead'}/{n}" for address in addresses for n in range(100))
+        Path(name, "links.md").write_text("".join(f"- [link]({url})\n" for url in urls))
+        server.stdout.readline()
+        try:
+            yield Setup(Path(name), ["links.md"], [], broken=20)
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def markdown_copies() -> Iterator[Setup]:
+    """Twenty copies of dotnet/iot, with every file but the Markdown left empty."""
+    source = Path(os.environ.get("IOT_CHECKOUT") or sys.exit("set IOT_CHECKOUT to a checkout of dotnet/iot"))
+    files = [path for path in source.rglob("*") if path.is_file() and ".git" not in path.parts]
+    with tempfile.TemporaryDirectory() as name:
+        for copy in range(20):
+            for path in files:
+                (target := Path(name, str(copy), path.relative_to(source))).parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(path.read_bytes() if path.suffix == ".md" else b"")
+        yield Setup(Path(name), ["."], ["--offline", "--extensions", "md"])
+
+
 def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None:
     if theirs and "Cannot resolve root-relative link" in json.dumps(theirs):
         return "it fails every link that starts with / unless given --root-dir"
     if theirs and url.startswith("file:///c:/"):
         return "a file: URL in a plain text's code sample, which unrot does not take for a link"
+    if theirs and re.search(r"\.rs\.html#\d+-\d+$", url):
+        return "a range of lines, which the listing's script finds"
+    if ours and url.endswith(".js") and "/implementors/" in url:
+        return "a missing script, which lychee passes over"
     if theirs and "{{" in url:
         return "a template's blank, which unrot calls unsure"
     if ours and all(at["link"].startswith("/") for at in ours["occurrences"]):
@@ -84,11 +122,14 @@ def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None
 
 
 JOBS = {
-    "python-docs": Job(0.25, partial(debian_docs, "python3.11-doc", "/usr/share/doc/python3.11/html"), explain_docs),
-    "postgresql-docs": Job(1.0, partial(debian_docs, "postgresql-doc-15", "/usr/share/doc/postgresql-doc-15/html")),
+    "python-docs": Job(0.12, partial(debian_docs, "python3.11-doc", "/usr/share/doc/python3.11/html"), explain_docs),
+    "rust-docs": Job(0.12, partial(debian_docs, "rust-doc", "/usr/share/doc/rust-doc/html"), explain_docs, 450, True),
+    "postgresql-docs": Job(0.7, partial(debian_docs, "postgresql-doc-15", "/usr/share/doc/postgresql-doc-15/html")),
     "django-docs": Job(
         1.0, partial(debian_docs, "python-django-doc", "/usr/share/doc/python-django-doc/html"), explain_docs
     ),
-    "urls": Job(1.0, partial(many_urls, "http")),
-    "urls-tls": Job(1.0, partial(many_urls, "https")),
+    "markdown": Job(1.0, markdown_copies, explain_docs),
+    "urls": Job(0.8, partial(many_urls, "http")),
+    "urls-tls": Job(0.8, partial(many_urls, "https")),
+    "urls-slow": Job(0.3, slow_hosts),
 }

@@ -12,8 +12,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from crawl import cost
-from run import tool
+from cost import cost, tool
 
 from unrot import Occurrence, Outcome, Reason, Verdict
 from unrot.report.history import PageFacts, Record, Sighting, Survey, Traffic, advance

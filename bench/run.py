@@ -8,34 +8,16 @@ Exits with 1 if a job misses its target or the answers differ in a way that jobs
 import argparse
 import json
 import os
-import shutil
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
 from urllib.parse import unquote
 
+from cost import Cost, cost, tool
 from jobs import JOBS, Job, Setup
 
 
-def tool(name: str) -> str:
-    path = shutil.which(name, path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
-    return path or sys.exit(f"{name} is not installed: run `make bench`")
-
-
-def timed(command: list[str], setup: Setup) -> tuple[float, dict]:
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        environment = os.environ | setup.environment
-        done = subprocess.run(command, cwd=setup.folder, env=environment, stdout=output, stderr=subprocess.PIPE)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        try:
-            return seconds, json.load(output)
-        except ValueError:
-            sys.exit(f"{command[0]} gave no report: {done.stderr.decode()[-500:]}")
+def run(command: list[str], setup: Setup, *, every_process: bool = False) -> Cost:
+    return cost(command, cwd=setup.folder, env=os.environ | setup.environment, every_process=every_process)
 
 
 def differences(job: Job, ours: dict, theirs: dict) -> dict[str, list[str]]:
@@ -62,18 +44,26 @@ def measure(name: str, job: Job, rounds: int) -> bool:
             *setup.flags,
             *setup.inputs,
         ]
-        (_, our_report), (_, their_report) = timed(ours, setup), timed(theirs, setup)  # also warms the caches
-        pairs = [(timed(ours, setup)[0], timed(theirs, setup)[0]) for _ in range(rounds)]
+        first = [run(command, setup, every_process=True) for command in (ours, theirs)]  # also warms the caches
+        our_report, their_report = (json.loads(one.output) for one in first)
+        pairs = [(run(ours, setup).seconds, run(theirs, setup).seconds) for _ in range(0 if job.is_long else rounds)]
+        pairs += [(first[0].seconds, first[1].seconds)] * (not pairs)
     ratio = statistics.median(one / other for one, other in pairs)
     one, other = (statistics.median(times) for times in zip(*pairs, strict=True))
     print(f"{name}: {ratio:.2f} of lychee's time (target {job.target}); {one:.2f} s against {other:.2f} s")
+    print(f"  memory: {first[0].megabytes} MB against {first[1].megabytes} MB")
     found = differences(job, our_report, their_report)
     for label, urls in sorted(found.items()):
         print(f"  broken, {label}: {len(urls)}" + (f", such as {min(urls)}" if urls and label != "both" else ""))
     right = our_report["complete"] and setup.broken in (None, our_report["summary"]["broken"])
     if not right:
         print(f"  WRONG: expected a complete run with {setup.broken} broken, got {our_report['summary']}")
-    return right and ratio <= job.target and not any("UNEXPLAINED" in label for label in found)
+    return (
+        right
+        and first[0].megabytes <= job.megabytes
+        and ratio <= job.target
+        and not any("UNEXPLAINED" in label for label in found)
+    )
 
 
 def main() -> int:

@@ -5,7 +5,7 @@ from enum import Enum, IntEnum
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
-from unrot.model import PackedAnchors
+from unrot.model import Kind, PackedAnchors
 
 NO_HEADERS: Mapping[str, str] = MappingProxyType({})
 
@@ -64,6 +64,14 @@ class Request(NamedTuple):
     post: bytes | None = None  # only for a page's own scripts
 
 
+class Skimmed(NamedTuple):
+    """A page as another machine has parsed it."""
+
+    refs: list[tuple[str, Kind]]
+    base: str | None
+    anchors: PackedAnchors | None
+
+
 class Observation(NamedTuple):
     request: Request
     status: int = 0  # 0: see `failure`
@@ -76,6 +84,7 @@ class Observation(NamedTuple):
     detail: str = ""
     anchors: PackedAnchors | None = None
     final: bool = False  # the host was given up on, and this stands in for a request that was not sent
+    skimmed: Skimmed | None = None
 
     @property
     def url(self) -> str:

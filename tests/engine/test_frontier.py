@@ -148,3 +148,12 @@ def test_the_async_api_agrees_and_the_sync_one_works_inside_a_loop(tree, web):
     one, other = asyncio.run(both())
     assert one.findings == other.findings
     assert len(one.broken) == 2
+
+
+def test_places_that_wait_on_the_disk_are_all_reported(web, tree):
+    site = web.site({"/fine": Reply()})
+    text = f"{site.url}/fine\n" * 5000 + f"{site.url}/gone\n"
+    tree({f"{n}.txt": text + f"{site.url}/only-{n}" for n in range(45)})
+    report = check(".", all=False)
+    assert [len(finding.occurrences) for finding in report.findings] == [45] + [1] * 45
+    assert {at[1:4] for at in report.findings[0].occurrences} == {(5001, 1, f"{site.url}/gone")}

@@ -124,14 +124,14 @@ class LocalAdvisor:
 
     def _list_names(self, root: str) -> Mapping[str, list[str]]:
         found: dict[str, list[str]] = {}
-        folders, count = [root], 0
+        folders, count, is_built = [root], 0, self._tree.is_ignored(root)
         for folder in folders:
             for name, is_folder in self._tree.entries(folder).items():
                 path, count = f"{folder.rstrip('/')}/{name}", count + 1
                 if not is_folder:
                     found.setdefault(name.lower(), []).append(path)
                 elif name[0] != "." and name != "node_modules" and path not in self._tree.links:
-                    folders += [path] * (self._tree.is_ignored(root) or not self._tree.is_ignored(path))
+                    folders += [path] * (self._tree.has_listed(path) or is_built or not self._tree.is_ignored(path))
             if count > _MOST_FILES:
                 break
         return found

@@ -115,6 +115,8 @@ class Settings:
         "Run pages in Chromium: auto (empty shells), always or never. If not set, auto for the pages that are read.")
     browser: str | None = _setting(None, NETWORK, values.text, "PROGRAM",
         "The Chromium to use, if not the one on PATH.", in_file=False)
+    cluster: str | None = _setting(None, NETWORK, values.text, "ADDRESS",
+        "Fetch, render and parse pages on the Dask cluster whose scheduler is here.", in_file=False)
     cache: bool = _switch(False, NETWORK, "Remember working links in .unrotcache.")
     max_cache_age: float = _setting(86400.0, NETWORK, values.duration, "DURATION", "How long the cache holds a link.")
 

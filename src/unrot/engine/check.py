@@ -1,6 +1,7 @@
 """A check: reads the inputs, then asks the hosts."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,7 +21,12 @@ from unrot.reasons import Reason
 from unrot.urls import paths, web
 
 if TYPE_CHECKING:
+    from unrot.engine.spill import Spill
     from unrot.probe.policy import Landing
+
+_WAVE = 100_000
+_PLACES_IN_MEMORY = 200_000
+_SPILT: list[Occurrence] = []  # stands for places that are all on the disk
 
 
 class Check(Run):
@@ -31,6 +37,9 @@ class Check(Run):
         self._formats = Formats(settings.extensions, settings.default_extension)
         self._remote: dict[Target, list[Occurrence]] = {}  # until each has its verdict
         self._pages: list[str] = []
+        self._room = sys.maxsize if settings.since else _PLACES_IN_MEMORY
+        self._spill: Spill | None = None
+        self._listed: dict[Target, Verdict] = {}  # while their places are on the disk
         self._local: LocalStage | None = None
 
     def read_files(self, named: Sequence[str]) -> None:
@@ -86,20 +95,35 @@ class Check(Run):
         with self.timing("check"):
             policy = make_policy(self.settings, self._scanner.screen, self.tree, self._home)
             async with self.online(policy, self._origins, self._settle, fetcher) as stage:
+                is_long = len(self._remote) >= _WAVE
 
                 def tick() -> None:
-                    self.watcher.progress("check", stage.landed, stage.added)
+                    self.watcher.progress(
+                        "check", stage.landed, max(stage.added, stage.landed + len(self._remote) * is_long)
+                    )
 
                 # Pages first: once every link is known, each URL can be fetched once, at the depth that it needs.
                 for url in self._pages:
                     stage.add_url(url, Depth.BODY, partial(self._read_page, web.without_password(url)))
                 await stage.drain(tick)
-                stage.add(list(self._remote))
-                await stage.drain(tick)
+                for number, wave in enumerate(self._waves()):
+                    if number:
+                        stage.forget()
+                    stage.add(wave)
+                    await stage.drain(tick)
+
+    def _waves(self) -> list[list[Target]]:
+        """A link in the frontier takes a kilobyte, so very many enter it in turns. A page's fragments stay together."""
+        waves: list[list[Target]] = [[] for _ in range(len(self._remote) // _WAVE + 1)]
+        for target in self._remote:
+            waves[hash(target.remote) % len(waves)].append(target)
+        return waves
 
     def report(self, *, interrupted: bool = False) -> Report:
         self._settle_the_rest(Verdict.skipped(Reason.INTERRUPTED))
-        local = self._local
+        spill, self._spill, local = self._spill, None, self._local
+        for target, occurrences in spill.places_of(self._listed) if spill else ():
+            self.ledger.add(target.url, self._listed[target], occurrences)
         self.problems += local.problems if local else ()
         sources = {document.source for document in self.documents}
         report = self.conclude(sources, local.documents if local else 0, interrupted=interrupted)
@@ -108,10 +132,21 @@ class Check(Run):
     def _add_remote(self, target: Target, occurrences: list[Occurrence]) -> None:
         if not self._judging:
             self.ledger.add(target.url, Verdict.skipped(Reason.OFFLINE), occurrences)
-        elif self._remote.setdefault(target, occurrences) is not occurrences:
-            self._remote[target] += occurrences
+        elif self._spill:
+            self._remote.setdefault(target, _SPILT)
+            self._spill.add(target, occurrences)
+        else:
+            if self._remote.setdefault(target, occurrences) is not occurrences:
+                self._remote[target] += occurrences
+            self._room -= len(occurrences)
+            if self._room < 0:
+                from unrot.engine.spill import Spill
+
+                self._spill = Spill()
 
     def _settle(self, target: Target, verdict: Verdict) -> None:
+        if self._spill and self.ledger.lists(verdict, target.url):
+            self._listed[target] = verdict
         self.ledger.add(target.url, verdict, self._remote.pop(target))
 
     def _settle_the_rest(self, verdict: Verdict) -> None:

@@ -169,7 +169,10 @@ class Crawl(Run):
         if format not in ("html", "css"):
             return None
         parse = partial(formats.read, format, page.body, page.charset, _IN_CONTEXT)
-        content = parse()
+        if skimmed := page.skimmed:
+            content = Content(skimmed.refs, lambda wanted: parse().locate(wanted), base=skimmed.base)
+        else:
+            content = parse()
         anchors = anchors_of(page, content) if format == "html" else None
         is_view = page.request.route and page.request.shell is not None
         url = f"{page.url}#{page.request.route}" if is_view else page.url

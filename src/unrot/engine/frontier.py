@@ -73,6 +73,10 @@ class Frontier:
         """An answer from an earlier run."""
         self._answers.setdefault(page.url, page)
 
+    def forget(self) -> None:
+        """Frees the answers so far. A redirect to one of them would ask again."""
+        self._answers.clear()
+
     def pacer_of(self, origin: str) -> Pacer:
         return self._dispatcher.host(origin).pacer
 

@@ -23,7 +23,7 @@ class Pacer:
         self.active = 0
         self.answered = False
         self._window = float(concurrency)
-        self._interval = interval
+        self.interval = interval
         self._next_start = 0.0
         self._tokens, self._refill_at = math.inf, 0.0
         self._refusals, self._slowed_at = 0, -math.inf
@@ -39,7 +39,7 @@ class Pacer:
         return self._silences >= self._silence_limit
 
     def keep_interval(self, seconds: float, now: float) -> None:
-        self._interval = self._least_interval = max(self._least_interval, seconds)
+        self.interval = self._least_interval = max(self._least_interval, seconds)
         self._next_start = max(self._next_start, now + seconds)
 
     def wait(self, now: float) -> float:
@@ -62,7 +62,7 @@ class Pacer:
 
     def start(self, now: float) -> None:
         self.active += 1
-        self._next_start = now + self._interval
+        self._next_start = now + self.interval
         if self._silences >= self._silence_limit:
             self._test_started = now
 
@@ -84,15 +84,15 @@ class Pacer:
             self._note_quota(reply, now)
         if reply.status >= 400 and not wall_in(reply) and (is_throttled(reply) or reply.status == 503):
             self._note_refusal(reply, started, now)
-        elif self._refusals or self._interval > self._least_interval or self._window < self._concurrency:
+        elif self._refusals or self.interval > self._least_interval or self._window < self._concurrency:
             self._recover(started)
 
     def _recover(self, started: float) -> None:
         if started > self._slowed_at:
             self._refusals = 0
             self._window = min(self._concurrency, self._window + 1 / self._window)
-            eased = self._interval * _RECOVERY
-            self._interval = max(self._least_interval, eased if eased > 0.002 else 0.0)
+            eased = self.interval * _RECOVERY
+            self.interval = max(self._least_interval, eased if eased > 0.002 else 0.0)
 
     def _note_quota(self, reply: Observation, now: float) -> None:
         if (quota := read_quota(reply)) is None:
@@ -118,8 +118,8 @@ class Pacer:
             self._refusals += 1
             if read_quota(reply) is None:
                 self._window = max(1.0, self._window / 2)
-                slower = min(_LONGEST_INTERVAL, max(_FIRST_INTERVAL, self._interval * 2))
-                self._interval = max(self._least_interval, slower)
+                slower = min(_LONGEST_INTERVAL, max(_FIRST_INTERVAL, self.interval * 2))
+                self.interval = max(self._least_interval, slower)
         if wait is None:
             wait = min(policy.longest_wait, policy.retry_wait * 2 ** min(self._refusals, 3))
         if wait > policy.longest_wait or self._refusals > max(policy.retries, 3) + 1:

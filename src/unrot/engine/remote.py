@@ -22,6 +22,7 @@ from unrot.probe.policy import Landing, Policy, host_settings
 from unrot.reasons import Reason
 from unrot.urls import web
 from unrot.urls.mail import mail_domains
+from unrot.version import VERSION
 
 _RESOURCE = attrgetter("remote", "trusted")
 
@@ -48,14 +49,24 @@ class RemoteStage:
         self._fetcher = fetcher or HttpFetcher(settings, credentials)
         # Other sites' scripts run only if the user says so.
         self._render_pages, self._render_targets = "unavailable", ""
-        if (origins or settings.render) and (program := find_browser(settings)):
+        slots = min(settings.max_concurrency, socket_limit() // 2)
+        if settings.cluster and not fetcher:
+            from unrot.engine.cluster.fetcher import ClusterFetcher
+            from unrot.engine.cluster.worker import Brief
+
+            brief, slots = Brief(VERSION, settings, credentials, set(origins)), settings.max_concurrency
+            self._fetcher = ClusterFetcher(
+                settings.cluster, brief, lambda origin: self._frontier.pacer_of(origin).interval
+            )
+            if settings.render != "never":
+                self._render_pages, self._render_targets = settings.render or "auto", settings.render or ""
+        elif (origins or settings.render) and (program := find_browser(settings)):
             from unrot.fetch.browser import BrowserFetcher
 
             self._fetcher = BrowserFetcher(self._fetcher, program, settings.timeout, credentials, policy)
             self._render_pages, self._render_targets = settings.render or "auto", settings.render or ""
         self.cache = Cache(settings.max_cache_age) if settings.cache and not settings.insecure else None
         self.outage = Outage()
-        slots = min(settings.max_concurrency, socket_limit() // 2)
         self._frontier = Frontier(self._fetcher, slots, self._pacer_for, policy, self.outage.observe)
         self.added = self.landed = 0
         self.private_origins: set[str] = set()  # that a link was allowed to reach
@@ -121,6 +132,9 @@ class RemoteStage:
 
     async def drain(self, tick: Callable[[], None] = lambda: None) -> None:
         await self._frontier.drain(tick)
+
+    def forget(self) -> None:
+        self._frontier.forget()
 
     async def close(self) -> None:
         await self._frontier.close()

@@ -23,6 +23,7 @@ class Sites:
         self._nearby: dict[tuple[str, str], list[Generator]] = {}
         self._plain: dict[tuple[str, bool, str], Site] = {}
         self._kinds: dict[str, list[str]] = {}
+        self._marked: dict[str, list[str]] = {}
         self._github: dict[str, GitHub] = {}
 
     def of(self, path: str, format: str, home: str) -> Site:
@@ -81,7 +82,7 @@ class Sites:
             top = self._tree.repository_root(folder)
             above = [one for one in paths.ancestors(folder) if top is None or paths.inside(one, top) is not None]
             searched = [one for one in above if top or paths.inside(one, paths.parent(home))]
-            beside = [child for one in searched for child in self._subfolders(one) if child not in above]
+            beside = [child for one in searched for child in self._marked_subfolders(one) if child not in above]
             found = [
                 site for one in (*above, *beside) for kind in self._kinds_in(one) for site in self._load(kind, one)
             ]
@@ -94,13 +95,18 @@ class Sites:
             self._nearby[folder, home] = found
         return self._nearby[folder, home]
 
+    def _marked_subfolders(self, folder: str) -> list[str]:
+        if folder not in self._marked:
+            self._marked[folder] = [child for child in self._subfolders(folder) if self._kinds_in(child)]
+        return self._marked[folder]
+
     def _subfolders(self, folder: str) -> list[str]:
         names = [
             name
             for name, is_folder in self._tree.entries(folder).items()
             if is_folder and name[0] != "." and name != "node_modules"
         ]
-        return [paths.join(folder, name) for name in sorted(names)] if len(names) <= _MOST_SIBLINGS else []
+        return [f"{folder.rstrip('/')}/{name}" for name in sorted(names)] if len(names) <= _MOST_SIBLINGS else []
 
     def _kinds_in(self, folder: str) -> list[str]:
         if folder not in self._kinds:

@@ -1,0 +1,149 @@
+"""The coordinator's side: one more fetcher. The requests of a worker that is lost go to the others."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import time
+import uuid
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from unrot.engine.cluster import worker
+from unrot.engine.cluster.worker import Brief, Order
+from unrot.errors import UnrotError, UsageError
+from unrot.exchange import Observation, Request
+from unrot.urls import web
+
+try:
+    from distributed import Client
+except ImportError:
+    raise UsageError("--cluster needs the cluster extra", "Install unrot[cluster].") from None
+
+_PATIENCE = 30.0  # for a worker to answer, or to turn up
+_CONNECTING = 10.0
+_LONGEST_POLL, _ROLL_CALL = 0.5, 1.0
+_MOST_LOSSES = 5  # of one request, which may be what kills its workers
+
+
+class _Lost(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class _Line:
+    """The way to one worker."""
+
+    address: str
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    orders: list[Order] = field(default_factory=list)
+    has_orders: asyncio.Event = field(default_factory=asyncio.Event)
+    waiting: dict[int, asyncio.Future[Observation]] = field(default_factory=dict)
+
+
+class ClusterFetcher:
+    def __init__(self, address: str, brief: Brief, interval_of: Callable[[str], float]) -> None:
+        self._address, self._brief, self._interval_of = address, brief, interval_of
+        self._client: Any = None
+        self._lines: list[_Line] = []
+        self._tasks: dict[str, asyncio.Task[None]] = {}  # by the worker's address
+        self._lanes: dict[str, set[int]] = {}  # in use, for each origin
+        self._numbers = itertools.count()
+        self._watch: asyncio.Task[None] | None = None
+        self._last_trouble = ""
+
+    async def fetch(self, request: Request) -> Observation:
+        """A host's nth request at once always goes to the same worker, so it sees no more connections than from one."""
+        origin = web.origin_of(request.url)
+        lanes = self._lanes.setdefault(origin, set())
+        lanes.add(lane := next(number for number in itertools.count() if number not in lanes))
+        try:
+            for _ in range(_MOST_LOSSES):
+                if not self._lines:
+                    await self._wait_for_a_worker()
+                interval = self._interval_of(origin)
+                line = self._lines[(zlib.crc32(origin.encode()) + (0 if interval else lane)) % len(self._lines)]
+                line.orders.append(order := Order(next(self._numbers), request, interval))
+                line.waiting[order.number] = answer = asyncio.Future[Observation]()
+                line.has_orders.set()
+                with contextlib.suppress(_Lost):
+                    return (await answer)._replace(request=request)
+        finally:
+            lanes.discard(lane)
+        raise self._error(f"{_MOST_LOSSES} workers were lost in a row ({self._last_trouble})")
+
+    def _error(self, what: str) -> UnrotError:
+        return UnrotError(f"the cluster at {web.without_password(self._address)}: {what}")
+
+    async def _wait_for_a_worker(self) -> None:
+        self._watch = self._watch or asyncio.create_task(self._call_the_roll())
+        while not self._lines:
+            await asyncio.wait([self._watch], timeout=0.02)
+            if self._watch.done():
+                self._watch.result()
+
+    async def _call_the_roll(self) -> None:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = Client(self._address, asynchronous=True, set_as_default=False, timeout=_CONNECTING)
+            await self._client
+        except (OSError, ValueError, TypeError) as error:
+            raise self._error(f"its scheduler cannot be reached ({error})") from None
+        last_seen = time.monotonic()
+        while time.monotonic() - last_seen < _PATIENCE:
+            try:
+                present = await asyncio.wait_for(self._client.nthreads(), _PATIENCE)
+            except Exception:  # Dask has many ways to say so
+                raise self._error("its scheduler has gone") from None
+            self._tasks = {address: task for address, task in self._tasks.items() if not task.done()}
+            for address in self._tasks.keys() - present.keys():
+                self._tasks[address].cancel()
+            for address in present.keys() - self._tasks.keys():
+                self._tasks[address] = asyncio.create_task(self._serve(_Line(address)))
+            last_seen = time.monotonic() if self._lines else last_seen
+            await asyncio.sleep(_ROLL_CALL)
+        raise self._error(f"no worker for {_PATIENCE:g} s. {self._last_trouble}".strip(". "))
+
+    async def _call(self, line: _Line, function: Callable[..., Any], *arguments: object) -> Any:
+        call = self._client.run(function, line.name, *arguments, workers=[line.address])
+        return (await asyncio.wait_for(call, _PATIENCE))[line.address]
+
+    async def _serve(self, line: _Line) -> None:
+        try:
+            await self._call(line, worker.begin, self._brief)
+            self._lines.append(line)
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._send(line))
+                while True:
+                    await self._trade(line, _LONGEST_POLL)
+        except Exception as error:  # whatever a worker raises or suffers, the others go on
+            cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+            self._last_trouble = f"{line.address}: {cause or type(cause).__name__}"
+        finally:
+            self._lines = [other for other in self._lines if other is not line]
+            for answer in line.waiting.values():
+                if not answer.done():
+                    answer.set_exception(_Lost())
+
+    async def _send(self, line: _Line) -> None:
+        while await line.has_orders.wait():
+            await self._trade(line, 0)
+
+    async def _trade(self, line: _Line, wait: float) -> None:
+        orders, line.orders = line.orders, []
+        line.has_orders.clear()
+        for number, observation in await self._call(line, worker.trade, orders, wait):
+            if not (answer := line.waiting.pop(number)).done():
+                answer.set_result(observation)
+
+    async def close(self) -> None:
+        lines, tasks = self._lines, [*self._tasks.values(), *filter(None, [self._watch])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        with contextlib.suppress(Exception):  # a session that is not told ends by itself
+            async with asyncio.timeout(5):
+                await asyncio.gather(*(self._call(line, worker.end) for line in lines), return_exceptions=True)
+                await self._client.close()

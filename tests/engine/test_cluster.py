@@ -1,0 +1,96 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+from support.runs import cli, cli_json
+from support.servers import Reply, html, redirect
+from support.sites import page
+
+pytestmark = pytest.mark.usefixtures("tree")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two workers on loopback. Gives its address, and the workers' processes."""
+    card = tmp_path / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", card]
+    roles = [["scheduler", "--port", "0"], *[["worker", "--no-nanny", "--nthreads", "1"]] * 2]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *role, *common], stderr=subprocess.DEVNULL) for role in roles
+    ]
+    try:
+        with Client(scheduler_file=str(card), set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield json.loads(card.read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_crawl_gives_the_local_report_and_the_hosts_see_the_same_manners(web, cluster):
+    outside = web.site({"/a": Reply(body=html(body="<p id=there>"))})
+    routes = {
+        f"/{n}": page(f"/{n + 1}#nope", "/old", f"{outside.url}/a#there", f"{outside.url}/a#not") for n in range(60)
+    }
+    for reply in routes.values():
+        reply.delay = 0.02
+    site = web.site({"/": page(*routes), "/old": redirect("/1", 301), **routes})
+    words = ("crawl", site.url, "--all", "--host-concurrency", "4", "--header", "X-Key: secret")
+    local, asked = cli_json(*words), sorted(site.paths)
+    site.requests.clear()
+    assert cli_json(*words, "--cluster", cluster[0]) == local
+    assert (sorted(site.paths), site.peak, set(site.header("X-Key")), set(outside.header("X-Key"))) == (
+        asked,
+        4,
+        {"secret"},
+        {None},
+    )
+
+    paced = web.site(fallback=Reply())
+    Path("a.txt").write_text("".join(f"{paced.url}/{n}\n" for n in range(6)))
+    cli("check", "--host-request-interval", "200ms", "--cluster", cluster[0])
+    assert min(later[3] - earlier[3] for earlier, later in pairwise(paced.requests)) > 0.1
+
+
+def test_a_worker_that_is_killed_costs_no_link(web, cluster):
+    (address, workers), killed = cluster, threading.Event()
+
+    def answer(request):
+        if len(site.requests) > 30 and not killed.is_set():
+            killed.set()
+            workers[0].kill()
+        time.sleep(0.05)
+        return Reply(404 if request.path.endswith("0") else 200)
+
+    site = web.site(fallback=answer)
+    Path("a.txt").write_text("".join(f"{site.url}/{n}\n" for n in range(200)))
+    report = cli_json("check", "--all", "--cluster", address)
+    assert (workers[0].poll(), report) == (-9, cli_json("check", "--all"))
+
+
+def test_workers_render_and_guard(web, cluster):
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not installed")
+    script = (
+        "<div id=root></div><script>root.innerHTML = '<h1>App</h1><p>Words</p><a hr' + 'ef=/gone>Gone</a>'</script>"
+    )
+    site = web.site({"/": Reply(body=script)})
+    report = cli_json("crawl", site.url, "--cluster", cluster[0], PATH=os.devnull)
+    assert [link["url"] for link in report["links"]] == [f"{site.url}/gone"]
+    site.requests.clear()
+    assert (cli("crawl", site.url, "--public-only", "--cluster", cluster[0]).returncode, site.paths) == (2, [])
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(web):
+    done = cli("check", web.site().url, "--cluster", f"tcp://127.0.0.1:{web.closed_port()}")
+    assert (done.returncode, "scheduler cannot be reached" in done.err, done.err.count("\n")) == (2, True, 1)
