@@ -32,7 +32,7 @@ def cost(command: list[str], *, every_process: bool = False, **options: Any) -> 
         while not (ended := os.wait4(process.pid, os.WNOHANG if every_process else 0))[0]:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-            time.sleep(0.02)
+            time.sleep(0.05)
         seconds = time.perf_counter() - start
         output.seek(0)
-        return Cost(seconds, max(peak // 1024, ended[2].ru_maxrss) // 1024, output.read())
+        return Cost(seconds, peak // 2**20 if every_process else ended[2].ru_maxrss // 1024, output.read())

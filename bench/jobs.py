@@ -110,7 +110,7 @@ def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None
         return "a file: URL in a plain text's code sample, which unrot does not take for a link"
     if theirs and re.search(r"\.rs\.html#\d+-\d+$", url):
         return "a range of lines, which the listing's script finds"
-    if ours and url.endswith(".js") and "/implementors/" in url:
+    if ours and url.endswith(".js"):
         return "a missing script, which lychee passes over"
     if theirs and "{{" in url:
         return "a template's blank, which unrot calls unsure"

@@ -16,11 +16,12 @@ from unrot.model import Document, Kind, Occurrence, Outcome, Page, Remedy, Sugge
 from unrot.probe.fragments import judge_fragment
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator
-from unrot.sites.site import Site
+from unrot.sites.site import Site, Spot
 from unrot.urls import paths, web
 
 _MOST_FILES = 100_000  # that are searched for a namesake
 _COMMON_NAMES = ("index", "_index", "readme")
+_Found = tuple[str, Spot, Remedy | None]  # the path to write, where it leads, and why
 
 
 class LocalAdvisor:
@@ -29,6 +30,7 @@ class LocalAdvisor:
         self._scanner, self._tree, self._nearest = scanner, tree, Nearest()
         self._effort = (1_000_000, 300.0) if thorough else (500, 3.0)
         self._histories_left = 1000 if thorough else 20
+        self._files: dict[object, _Found | None] = {}
         self.logs: dict[str, Log] = {}
         self._anchors_of = cache(scanner.anchors_of)
         self._names_under = cache(self._list_names)
@@ -46,20 +48,15 @@ class LocalAdvisor:
         site, page = self._scanner.site_of(document), document.path
         if site is None or not (link := split(at.link, Kind(at.kind or 0), site)):
             return None
-        spot = site.find(page, link.lookup(link.plain_path), link.kind) if link.path else site.at_file(page)
-        if spot.path != paths.join("/", paths.path_of(url)) and spot.path != paths.path_of(url).rstrip("/"):
-            return None  # a <base>, or a setting of the document, changes what the text means
-        remedy = None
-        if spot.verdict.outcome is not Outcome.OK:
-            found = self._moved(site, page, link, at.link)
-            if spot.verdict.outcome is Outcome.BROKEN:
-                found = found or self._respelt(spot.path, spot.verdict.reason)
-                found = found or self._guess(site, paths.parent(page), spot.path)
-            if not found or not (moved := link_to(site, page, found[0], link)):
-                return None
-            link, remedy = moved, found[1]
-            spot = site.find(page, link.lookup(link.plain_path), link.kind)
-        if spot.page and (anchors := self._anchors_of(spot.page)):
+        # Neighbours share most links, and a missing file is often linked with many fragments.
+        has_moved = (log := self.log_of(page)) and log.former_names(page)
+        scope = (page, at.link) if has_moved or not link.path else site.scope(page)
+        if (key := (site, scope, link._replace(fragment=""), url.partition("#")[0])) not in self._files:
+            self._files[key] = self._find_file(site, page, link, url, at.link)
+        if not (found := self._files[key]):
+            return None
+        link, spot, remedy = link._replace(path=found[0]), found[1], found[2]
+        if link.fragment and spot.page and (anchors := self._anchors_of(spot.page)):
             fault = judge_fragment(link.fragment[1:], anchors)
             if fault and fault.outcome is Outcome.BROKEN:
                 name, how = self._anchor(site, spot.page, link.fragment[1:])
@@ -68,6 +65,20 @@ class LocalAdvisor:
                 link = link._replace(fragment=f"#{name}" if name else link.fragment)
                 remedy = (remedy or how) if how is Remedy.CASE else Remedy.SIMILAR
         return Suggestion(link.text(), remedy, remedy is not Remedy.SIMILAR) if remedy else None
+
+    def _find_file(self, site: Site, page: str, link: Written, url: str, written: str) -> _Found | None:
+        spot = site.find(page, link.lookup(link.plain_path), link.kind) if link.path else site.at_file(page)
+        if spot.path != paths.join("/", paths.path_of(url)) and spot.path != paths.path_of(url).rstrip("/"):
+            return None  # a <base>, or a setting of the document, changes what the text means
+        if spot.verdict.outcome is Outcome.OK:
+            return link.path, spot, None
+        found = self._moved(site, page, link, written)
+        if spot.verdict.outcome is Outcome.BROKEN:
+            found = found or self._respelt(spot.path, spot.verdict.reason)
+            found = found or self._guess(site, paths.parent(page), spot.path)
+        if not found or not (moved := link_to(site, page, found[0], link)):
+            return None
+        return moved.path, site.find(page, moved.lookup(moved.plain_path), moved.kind), found[1]
 
     def _moved(self, site: Site, page: str, link: Written, written: str) -> tuple[str, Remedy] | None:
         """Reads the link from where its page is, and then from where its page was while it held this link."""
