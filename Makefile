@@ -27,6 +27,7 @@ bench: .venv/installed-dev
 # Rewrites the tables that are made from the source.
 docs: .venv/installed-dev
 	$(BIN)/python tools/reference.py
+	$(BIN)/python bench/chart.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
