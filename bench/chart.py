@@ -17,7 +17,8 @@ if __name__ == "__main__":
             f'<text x="{max(LEFT + width, LEFT + UNIT * (float(share) > 0.75)) + 6}" y="{y + 13}">{share}</text>',
         )
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}"',
+        ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" rx="8" fill="#fff"/>',
         f'<text x="{LEFT}" y="26" font-weight="bold">unrot\'s time as a share of lychee\'s (the dotted line)</text>',
         *parts,

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from support.tables import table
@@ -66,6 +67,13 @@ def test_the_three_run_rule(runs, expected):
     digest = make_digest(played(runs), TODAY)
     groups = [name for name in ("pending", "reported", "unverified", "fixed") if getattr(digest, name)]
     assert groups == [expected] * bool(expected)
+
+
+@table("why, fixed", {"deleted": (VERDICTS["4"], 1), "refused midway": (Verdict.broken(Reason.REFUSED), 0)})
+def test_a_link_goes_with_its_page_only_if_the_page_is_gone(why, fixed):
+    record = advance(Record("site"), survey(1, {"/": 0, "/a": 1}, {"u": dead("/a")}), 1)
+    record = advance(record, replace(survey(2, {"/": 0}, {}), unread={"/a": why}), 1)
+    assert len(make_digest(record, TODAY).fixed) == fixed
 
 
 def test_a_run_that_is_offered_twice_counts_once():

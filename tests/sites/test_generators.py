@@ -177,3 +177,8 @@ def test_the_projects_own_urls_are_answered_from_the_tree(tree, link, expected):
     tree({".git/refs/remotes/origin/HEAD": "ref: refs/remotes/origin/trunk\n", "README.md": f"<{link}>"})
     tree({"mkdocs.yml": "site_url: https://site-a.dev/kiln/", "docs/new.md": "# a & b"})
     assert offline("README.md") == {link: expected}
+
+
+def test_a_base_template_is_known_by_its_title(tree):
+    tree({"app/templates/base.html": '<!doctype html><title>{% block title %}{% endblock %}</title><a href="/hosts">'})
+    assert offline() == {}

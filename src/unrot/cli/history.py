@@ -42,7 +42,8 @@ def report(operands: list[str], settings: Settings) -> int:
     target = _one(operands, "report takes one site or folder", "unrot report https://example.com/")
     vet_outputs(settings, _FORMATS)
     digest = monitoring.report(target, settings)
-    return _deliver(digest, settings, failed=not digest.runs[-1].counts)
+    # After a failed run, an empty list is no all-clear.
+    return _deliver(digest, settings, failed=not (digest.runs[-1].counts or digest.reported))
 
 
 def _deliver(digest: Digest, settings: Settings, *, failed: bool) -> int:

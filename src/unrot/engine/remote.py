@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -54,7 +54,10 @@ class RemoteStage:
             from unrot.engine.cluster.fetcher import ClusterFetcher
             from unrot.engine.cluster.worker import Brief
 
-            brief, slots = Brief(VERSION, settings, credentials, set(origins)), settings.max_concurrency
+            needed = replace(
+                settings, db=None, token=None, mail_server=None, webhook=None, traffic=(), traffic_token=None
+            )
+            brief, slots = Brief(VERSION, needed, credentials, set(origins)), settings.max_concurrency
             self._fetcher = ClusterFetcher(
                 settings.cluster, brief, lambda origin: self._frontier.pacer_of(origin).interval
             )

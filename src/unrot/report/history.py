@@ -12,8 +12,9 @@ from unrot.urls import web
 USUAL_CONFIRM_RUNS = 3
 AT_ONCE = 0  # for pushed checks: a broken link is reported at once, and an unsure one after the usual runs
 _LASTING = (Reason.TIMEOUT, Reason.SERVER_ERROR, Reason.CONNECTION_FAILED, Reason.DNS_FAILURE)
-_WAVED_AWAY = (Reason.EXCLUDED, Reason.IGNORED, Reason.BASELINE)
+_WAVED_AWAY = (Reason.EXCLUDED, Reason.IGNORED, Reason.BASELINE, Reason.ROBOTS)
 _OF_A_HOST = (Reason.NO_SUCH_HOST, Reason.REFUSED, Reason.PARKED, Reason.BAD_CERTIFICATE, Reason.DNS_FAILURE)
+_GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)  # a page that is refused may be back
 _PLACES_KEPT = 3  # of a link that has been mended
 
 
@@ -137,7 +138,7 @@ def advance(record: Record, survey: Survey, confirm_runs: int) -> Record:
     pages = record.pages
     if survey.counts:
         # A page that did not answer may be the only way to others, so their absence proves nothing.
-        doubted = (page for page, why in survey.unread.items() if why.outcome is not Outcome.BROKEN)
+        doubted = (page for page, why in survey.unread.items() if why.reason not in _GONE)
         is_whole = survey.whole and not any(page in pages and not _waved_away(survey, page) for page in doubted)
         lost = {*pages, *(at.source for fault in faults for at in fault.places)} - survey.read
         scope = set(survey.scope)
@@ -163,7 +164,7 @@ def _covers(scope: Set[str], page: str) -> bool:
 
 
 def _may_exist(why_unread: Verdict | None, is_whole: bool) -> bool:
-    return not is_whole if why_unread is None else why_unread.outcome is not Outcome.BROKEN
+    return not is_whole if why_unread is None else why_unread.reason not in _GONE
 
 
 def _waved_away(survey: Survey, page: str) -> bool:

@@ -13,8 +13,8 @@ from unrot.urls import paths
 
 INDEX_FILES = ("index.html", "index.htm", "index.xhtml", "index.php", "index.shtml", "index.md", "README.md")
 _TEMPLATE_FOLDER = re.compile(r"/_?(?:templates?|layouts?|partials|includes|views|themes?|overrides)/")
-# A manual about templates shows their syntax too, but not in a tag's attribute or as its first characters.
-_TEMPLATE_SYNTAX = re.compile(rb"""\A\s*\{[{%#]|<\w[^<>]{0,200}(?:href|src)=["'][^"'<>]{0,99}\{[{%]""")
+# A manual about templates shows their syntax too, but not in an attribute, in its title or at its very start.
+_TEMPLATE_SYNTAX = re.compile(rb"""\A\s*\{[{%#]|<title>\s*\{[{%]|<\w[^<>]{0,200}(?:href|src)=["'][^"'<>]{0,99}\{[{%]""")
 _ASSET = re.compile(r"""(?:href|src)=["']?(/[^/"'\s>][^"'\s>?#]*\.(?:css|js))""")
 
 

@@ -74,10 +74,6 @@ def unescape(text: str) -> str:
     return unquote(text, errors="surrogateescape")
 
 
-def unicode_host(hostname: str) -> str:
-    return can_ada.idna_decode(hostname)
-
-
 def is_under(hostname: str, *domains: str) -> bool:
     """Whether the host is one of the domains, or a subdomain of one."""
     return f".{hostname.rstrip('.')}".endswith(tuple(f".{domain}" for domain in domains))
