@@ -76,8 +76,8 @@ COMMANDS: dict[str, tuple[Command, Callable[[list[str], Settings], int]]] = {
         Command(
             "Print a diff of the sure fixes, and list the guesses.",
             "[INPUT...]",
-            "  unrot fix docs/                                   see what would change\n"
-            "  unrot fix docs/ --write                           apply the sure fixes\n"
+            "  unrot fix docs/                                     see what would change\n"
+            "  unrot fix docs/ --write                             apply the sure fixes\n"
             "  unrot fix --write --include archive,similar,https   and these kinds of guesses\n"
             "  unrot fix --pull-request",
             (FIXING, INPUT, LINKS, NETWORK, ACCESS, PUSHING, OUTPUT),
