@@ -147,6 +147,12 @@ def test_dismissing_can_be_listed_and_undone(web, db):
     assert cli_json("report", site.url, "--db", db)["summary"]["reported"] == 2
 
 
+def test_a_project_that_has_only_a_token_has_no_report():
+    cli("token", "create", "manual")
+    done = cli("report", "manual")
+    assert (done.returncode, "no run of" in done.err) == (2, True)
+
+
 def test_no_secret_is_stored_or_shown(web):
     site = web.site({"/": page("/gone")})
     done = monitor_now(site.url.replace("://", "://me:hunter2@"), "h.db", "-f", "json")

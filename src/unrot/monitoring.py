@@ -78,7 +78,7 @@ def report(target: str, settings: Settings | None = None) -> Digest:
     settings = settings or Settings()
     subject, store = _subject(target, settings), open_store(settings.db or USUAL_DATABASE)
     record = store.read(lambda connection: records.load(connection, subject.key) or records.load(connection, target))
-    if record is None:
+    if record is None or not record.runs:  # a token makes a project before it has a run
         names = store.read(records.project_names)
         hint = f"It holds {', '.join(names[:10])}." if names else "Start with `unrot monitor`."
         raise InputError(f"the history has no run of {subject.name}", hint)
