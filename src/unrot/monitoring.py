@@ -44,7 +44,7 @@ def monitor(
     store = open_store(settings.db or USUAL_DATABASE)
     # A mistake in the history should show before the long part.
     before = store.change(lambda connection: records.load(connection, subject.key)) or Record(subject.name)
-    survey, notes = _survey(target, subject, settings, before, Recorder(watcher or Watcher()), fetcher)
+    survey, notes = _survey(target, subject, settings, before, watcher or Watcher(), fetcher)
     survey = replace(survey, key=key or survey.key)
     traffic, problems = None, []
     try:
@@ -54,10 +54,8 @@ def monitor(
     except UnrotError as error:
         traffic, problems = None, [_in_full(error)]
 
-    def change(record: Record) -> Record:
-        record = advance(record, survey, settings.confirm_runs or USUAL_CONFIRM_RUNS)
-        return replace(record, traffic=traffic) if traffic else record
-
+    confirm_runs = settings.confirm_runs or USUAL_CONFIRM_RUNS
+    change = partial(advance, survey=survey, confirm_runs=confirm_runs, traffic=traffic)
     try:
         record = store.change(lambda connection: records.revise(connection, subject.key, subject.name, change))
     except StoreError as error:
@@ -143,14 +141,15 @@ def _site_of(record: Record) -> str:
 
 
 def _survey(
-    target: str, subject: Subject, settings: Settings, before: Record, recorder: Recorder, fetcher: Fetcher | None
+    target: str, subject: Subject, settings: Settings, before: Record, watcher: Watcher, fetcher: Fetcher | None
 ) -> tuple[Survey, tuple[str, ...]]:
     if subject.url:
+        recorder = Recorder(watcher)
         found = api.crawl(target, replace(settings, all=False), watcher=recorder, fetcher=fetcher)
         survey = survey_site(found, recorder.verdicts, settings)
     else:
         found = api.check(
-            os.path.relpath(subject.folder), replace(settings, all=True), watcher=recorder, fetcher=fetcher
+            os.path.relpath(subject.folder), replace(settings, all=True), watcher=watcher, fetcher=fetcher
         )
         survey = survey_folder(found, subject, settings, before.pages)
     return survey, (*found.notes, *found.limits)

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from unrot.fetch.service import Service, ServiceError
 from unrot.urls import web
-from unrot.urls.addresses import is_internal, is_localhost
+from unrot.urls.addresses import is_near
 
 MOST_LINKS = 200
 _INTERVAL = 2.0  # it allows about 30 searches a minute
@@ -28,7 +28,7 @@ class Archive:
     def copy_of(self, url: str, near: datetime) -> str | None:
         """One that was served with status 200. An internal address, or one with a login, is told to nobody."""
         parts = web.parsed(url)
-        if self.is_spent or is_localhost(parts.hostname) or is_internal(parts.hostname) or parts.has_credentials():
+        if self.is_spent or is_near(parts.hostname) or parts.has_credentials():
             return None
         self._asked += 1
         if self.is_spent:

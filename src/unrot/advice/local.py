@@ -49,7 +49,7 @@ class LocalAdvisor:
         if site is None or not (link := split(at.link, Kind(at.kind or 0), site)):
             return None
         # Neighbours share most links, and a missing file is often linked with many fragments.
-        has_moved = (log := self.log_of(page)) and log.former_names(page)
+        has_moved = link.path and (log := self.log_of(page)) and log.former_names(page)
         scope = (page, at.link) if has_moved or not link.path else site.scope(page)
         if (key := (site, scope, link._replace(fragment=""), url.partition("#")[0])) not in self._files:
             self._files[key] = self._find_file(site, page, link, url, at.link)

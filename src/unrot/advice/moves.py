@@ -6,7 +6,7 @@ from unrot.model import Remedy, Suggestion, Verdict
 from unrot.probe.redirects import is_home
 from unrot.probe.walls import is_login
 from unrot.urls import web
-from unrot.urls.addresses import is_internal, is_localhost
+from unrot.urls.addresses import is_near
 from unrot.urls.pages import site_name
 from unrot.urls.screen import Screen
 
@@ -76,7 +76,6 @@ def after_redirect(url: str, verdict: Verdict, screen: Screen) -> Suggestion | N
 
 def _is_doubtful(start: str, end: str) -> bool:
     old, new = web.parsed(start), web.parsed(end)
-    is_near = [is_localhost(host) or is_internal(host) for host in (old.hostname, new.hostname)]
     return bool(
         (is_home(end) and not (old.pathname == "/" and site_name(start) == site_name(end)))
         or is_login(end)
@@ -86,5 +85,5 @@ def _is_doubtful(start: str, end: str) -> bool:
         or _PERMALINK.search(start)
         or len(_MOVING.findall(old.pathname)) > len(_MOVING.findall(new.pathname))
         or (old.protocol, new.protocol) == ("https:", "http:")
-        or is_near == [False, True]
+        or (is_near(new.hostname) and not is_near(old.hostname))
     )

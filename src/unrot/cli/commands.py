@@ -27,9 +27,8 @@ def check(inputs: list[str], settings: Settings) -> int:
 
 
 def crawl(operands: list[str], settings: Settings) -> int:
-    if len(operands) != 1:
-        raise UsageError("crawl takes one URL", "For example: unrot crawl https://example.com/")
-    return _judge(partial(_runner(settings).crawl, operands[0]), settings)
+    url = only_operand(operands, "crawl takes one URL", "unrot crawl https://example.com/")
+    return _judge(partial(_runner(settings).crawl, url), settings)
 
 
 def _runner(settings: Settings) -> ModuleType:
@@ -40,7 +39,7 @@ def _judge(run: Callable[..., Report], settings: Settings) -> int:
     vet_outputs(settings, [format for format in FORMATS if format != "html"])
     watcher = watcher_for(settings)
     try:
-        report = run(replace(settings, threads=settings.threads or os.cpu_count()), watcher=watcher)
+        report = run(on_every_core(settings), watcher=watcher)
         failing = report.counts[Outcome.BROKEN] or (settings.strict and report.counts[Outcome.UNSURE])
         code = FAILED if report.problems else BROKEN if failing else CLEAN
     except api.Interrupted as stop:
@@ -63,14 +62,13 @@ def links(inputs: list[str], settings: Settings) -> int:
 
 
 def explain(operands: list[str], settings: Settings) -> int:
-    if len(operands) != 1:
-        raise UsageError("explain takes one URL", "For example: unrot explain https://example.com/page")
+    url = only_operand(operands, "explain takes one URL", "unrot explain https://example.com/page")
     style = Style(console.uses_colour(sys.stdout))
 
     def tell(step: str, result: str, seconds: float) -> None:
         console.write([f"{style.paint('dim', f'{seconds * 1000:6.0f} ms')}  {step:<9} {terminal.safe(result)}\n"])
 
-    verdict, rule = api.explain(operands[0], settings, tell)
+    verdict, rule = api.explain(url, settings, tell)
     outcome = style.paint(verdict.outcome, f"{verdict.outcome}: {verdict.reason}")
     console.write([f"{'':11}rule      {rule.replace('_', '-')}\n", f"\n{outcome}\n"])
     console.write([f"{terminal.safe(terminal.cause(verdict))}: {verdict.reason.advice}\n"])
@@ -84,6 +82,17 @@ def schema(operands: list[str], settings: Settings) -> int:
 
     console.write([json.dumps(json_schema(), indent=2), "\n"])
     return CLEAN
+
+
+def only_operand(operands: list[str], rule: str, example: str) -> str:
+    if len(operands) != 1:
+        raise UsageError(rule, f"For example: {example}")
+    return operands[0]
+
+
+def on_every_core(settings: Settings) -> Settings:
+    """The command's own script is safe to spawn again, which a library user has to vouch for."""
+    return replace(settings, threads=settings.threads or os.cpu_count())
 
 
 def watcher_for(settings: Settings) -> Bar:

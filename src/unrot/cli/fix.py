@@ -1,13 +1,12 @@
 """`unrot fix`."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
 from unrot.cli import console
-from unrot.cli.commands import BROKEN, CLEAN, FAILED, vet_outputs, watcher_for
+from unrot.cli.commands import BROKEN, CLEAN, FAILED, on_every_core, vet_outputs, watcher_for
 from unrot.config.settings import Settings
 from unrot.errors import UsageError, did_you_mean
 from unrot.fetch.files import write_atomically
@@ -29,7 +28,7 @@ def fix(inputs: list[str], settings: Settings) -> int:
     if settings.write and settings.pull_request:
         raise UsageError("--pull-request leaves your files alone, so it cannot go with --write")
     kinds, patterns = _split_includes(settings.include)
-    settings = replace(settings, include=patterns, threads=settings.threads or os.cpu_count())
+    settings = replace(on_every_core(settings), include=patterns)
 
     dashboard = Dashboard(settings) if settings.push else None
 

@@ -1,11 +1,19 @@
 """The commands that keep a history."""
 
-import os
 import sys
-from dataclasses import replace
 
 from unrot.cli import console
-from unrot.cli.commands import BROKEN, CLEAN, FAILED, INTERRUPTED, vet_outputs, watcher_for, write_outputs
+from unrot.cli.commands import (
+    BROKEN,
+    CLEAN,
+    FAILED,
+    INTERRUPTED,
+    on_every_core,
+    only_operand,
+    vet_outputs,
+    watcher_for,
+    write_outputs,
+)
 from unrot.config.settings import Settings
 from unrot.errors import UsageError
 from unrot.output import digest as formats
@@ -20,13 +28,11 @@ _FORMATS = ("text", "json", "markdown", "csv", "html")
 def monitor(operands: list[str], settings: Settings) -> int:
     from unrot import monitoring
 
-    target = _one(operands, "monitor takes one site or folder", "unrot monitor https://example.com/")
+    target = only_operand(operands, "monitor takes one site or folder", "unrot monitor https://example.com/")
     vet_outputs(settings, _FORMATS)
     watcher = watcher_for(settings)
     try:
-        digest = monitoring.monitor(
-            target, replace(settings, threads=settings.threads or os.cpu_count()), watcher=watcher
-        )
+        digest = monitoring.monitor(target, on_every_core(settings), watcher=watcher)
     except KeyboardInterrupt:
         watcher.close()
         console.say("note", "interrupted. `unrot report` shows the last run that was recorded")
@@ -39,7 +45,7 @@ def monitor(operands: list[str], settings: Settings) -> int:
 def report(operands: list[str], settings: Settings) -> int:
     from unrot import monitoring
 
-    target = _one(operands, "report takes one site or folder", "unrot report https://example.com/")
+    target = only_operand(operands, "report takes one site or folder", "unrot report https://example.com/")
     vet_outputs(settings, _FORMATS)
     digest = monitoring.report(target, settings)
     # After a failed run, an empty list is no all-clear.
@@ -95,7 +101,7 @@ def dismiss(operands: list[str], settings: Settings) -> int:
                 safe(f"{url}  {why}{f' (until {until})' if until else ''}") + "\n" for url, why, until in held
             )
         return CLEAN
-    url = _one(operands, "dismiss takes one URL", "unrot dismiss https://example.com/a --why 'back in June'")
+    url = only_operand(operands, "dismiss takes one URL", "unrot dismiss https://example.com/a --why 'back in June'")
     if settings.undo:
         monitoring.restore(url, settings)
         return CLEAN
@@ -105,9 +111,3 @@ def dismiss(operands: list[str], settings: Settings) -> int:
     if note := monitoring.dismiss(url, settings.why or "", until, settings):
         console.say("note", note)
     return CLEAN
-
-
-def _one(operands: list[str], rule: str, example: str) -> str:
-    if len(operands) != 1:
-        raise UsageError(rule, f"For example: {example}")
-    return operands[0]

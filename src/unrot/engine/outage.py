@@ -4,7 +4,7 @@ from unrot.exchange import Failure, Observation
 from unrot.model import Verdict
 from unrot.reasons import Reason
 from unrot.urls import web
-from unrot.urls.addresses import is_internal, is_localhost
+from unrot.urls.addresses import is_near
 
 _UNREACHED = (Failure.NO_SUCH_HOST, Failure.DNS, Failure.UNREACHABLE, Failure.PROXY, Failure.TIMEOUT)
 _DOUBTED = (Reason.NO_SUCH_HOST, Reason.DNS_FAILURE, Reason.CONNECTION_FAILED, Reason.TIMEOUT)
@@ -19,7 +19,7 @@ class Outage:
         if self._reached or reply.failure is Failure.GUARDED:
             return
         host = web.parsed(reply.url).hostname or reply.url.removeprefix("mailto:")
-        if reply.failure and (is_localhost(host) or is_internal(host)):
+        if reply.failure and is_near(host):
             return  # an example address, which fails anywhere
         if reply.failure in _UNREACHED and not (reply.private and reply.failure is Failure.TIMEOUT):
             self._unreached[host] = reply.failure

@@ -20,7 +20,7 @@ from unrot.sites.detect import Sites
 from unrot.sites.generator import Generator
 from unrot.sites.site import USUAL
 from unrot.urls import paths, web
-from unrot.urls.addresses import is_internal, is_localhost
+from unrot.urls.addresses import is_near
 from unrot.urls.pages import clean_path, join_key, site_name
 
 _UNREACHED = (Reason.DNS_FAILURE, Reason.CONNECTION_FAILED, Reason.PROXY_ERROR, Reason.TIMEOUT, Reason.NO_SUCH_HOST)
@@ -127,7 +127,7 @@ def _cut_off(verdicts: dict[str, Verdict], own: set[str]) -> set[str]:
     for url, verdict in verdicts.items():
         if verdict.outcome is not Outcome.SKIPPED and url.startswith(web.WEB):
             host = web.parsed(url).hostname
-            if not (is_localhost(host) or is_internal(host) or _site_of(web.origin_of(url)) in own):
+            if not (is_near(host) or _site_of(web.origin_of(url)) in own):
                 if verdict.reason not in _UNREACHED:
                     return set()
                 outside[url] = host

@@ -19,6 +19,7 @@ from unrot.extract.content import LONGEST_LINK, PLAIN, Content, Cursor, Heading,
 from unrot.extract.references import undefined_footnotes, undefined_reference
 from unrot.extract.slugs import github_slug
 from unrot.model import Kind, Link
+from unrot.urls import web
 
 _GITHUB = (
     Options.ENABLE_TABLES
@@ -265,7 +266,7 @@ def _wiki_destination(target: str) -> str:
     name, _, inner = target.removesuffix("\\").strip().partition("#")
     last = inner.rpartition("#")[2].strip()
     fragment = last if last.startswith("^") else github_slug(last)
-    return re.sub("[%?:]", lambda sign: f"%{ord(sign[0]):02X}", name.strip()) + (f"#{fragment}" if fragment else "")
+    return web.escape("[%?:]", name.strip()) + (f"#{fragment}" if fragment else "")
 
 
 def _folded(label: str) -> str:

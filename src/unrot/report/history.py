@@ -130,7 +130,9 @@ def dismissals_on(day: date, record: Record) -> dict[str, Dismissal]:
     return found
 
 
-def advance(record: Record, survey: Survey, confirm_runs: int) -> Record:
+def advance(record: Record, survey: Survey, confirm_runs: int, traffic: Traffic | None = None) -> Record:
+    """With no new `traffic`, the last stays in use."""
+    record = replace(record, traffic=traffic) if traffic else record
     if any(run.key == survey.key for run in record.runs):
         return record
     number = len(record.runs) + 1

@@ -1,7 +1,7 @@
 """The JSON API, and the metrics."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -40,14 +40,8 @@ def push_run(call: Call) -> Response:
     findings = msgspec.to_builtins(
         {"id": run.id, "summary": run.summary, "links": run.links, "problems": survey.problems}
     )
-
-    def change(record: Record) -> Record:
-        record = advance(record, survey, run.confirm_runs)
-        return (
-            replace(record, traffic=Traffic(run.traffic.source, survey.time.date(), run.traffic.views))
-            if run.traffic
-            else record
-        )
+    traffic = Traffic(run.traffic.source, survey.time.date(), run.traffic.views) if run.traffic else None
+    change = partial(advance, survey=survey, confirm_runs=run.confirm_runs, traffic=traffic)
 
     def store(connection: Connection) -> bool:
         if boards.has_run(connection, id, run.id):

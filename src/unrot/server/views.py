@@ -1,10 +1,8 @@
 """The templates, and the headers that every answer carries. The look is the report's."""
 
 import re
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from hashlib import sha256
 from importlib.resources import files
 from urllib.parse import quote, urlencode
 
@@ -18,7 +16,7 @@ from unrot.output.terminal import counted
 from unrot.store.boards import Standing
 
 _STYLE = html.asset("report.css") + files("unrot.server").joinpath("templates/dashboard.css").read_text("utf-8")
-_STYLE_HASH = b64encode(sha256(_STYLE.encode()).digest()).decode()
+_STYLE_HASH = html.policy_hash(_STYLE)
 PERIODS = {"168": "Every week", "24": "Every day", "1": "Every hour"}
 HEADERS = {
     "Content-Security-Policy": (

@@ -58,3 +58,8 @@ def is_internal(hostname: str) -> bool:
     if address := literal(hostname):
         return reach_of(address) is not Reach.PUBLIC and not address.is_loopback
     return "." not in hostname.rstrip(".") or is_under(hostname, *_INTERNAL_NAMES)
+
+
+def is_near(hostname: str) -> bool:
+    """Whether the name stands for the reader's own machine or network, and so for nothing on the web."""
+    return is_localhost(hostname) or is_internal(hostname)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from unrot.urls.web import parsed, unescape
+from unrot.urls.web import parsed, percent_encoded, unescape
 
 _NEEDS_ESCAPE = re.compile(r"[^!$&-;=@-\[\]_a-z|~]")
 _DRIVE = re.compile(r"/[A-Za-z]:/")
@@ -51,14 +51,10 @@ def ancestors(folder: str) -> list[str]:
 
 
 def file_url(path: str) -> str:
-    escaped = _NEEDS_ESCAPE.sub(_percent, path)
+    escaped = _NEEDS_ESCAPE.sub(percent_encoded, path)
     return f"file://{escaped}" if escaped.startswith("/") else f"file:///{escaped}"
 
 
 def path_of(url: str) -> str:
     path = unescape(parsed(url).pathname)
     return path[1:] if _DRIVE.match(path) else path
-
-
-def _percent(match: re.Match[str]) -> str:
-    return "".join(f"%{byte:02X}" for byte in match[0].encode("utf-8", "surrogateescape"))

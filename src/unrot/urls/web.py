@@ -56,9 +56,11 @@ def escape_fragment(fragment: str) -> str:
 
 def escape(pattern: str, text: str) -> str:
     """Percent-encodes what matches."""
-    return re.sub(
-        pattern, lambda part: "".join(f"%{byte:02X}" for byte in part[0].encode(errors="surrogateescape")), text
-    )
+    return re.sub(pattern, percent_encoded, text)
+
+
+def percent_encoded(part: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in part[0].encode(errors="surrogateescape"))
 
 
 def is_route(fragment: str) -> bool:

@@ -48,6 +48,11 @@ def asset(name: str) -> str:
     return files("unrot.output.digest").joinpath("templates", name).read_text(encoding="utf-8")
 
 
+def policy_hash(text: str) -> str:
+    """How a content security policy names an inline style or script."""
+    return b64encode(sha256(text.encode()).digest()).decode()
+
+
 def _text(value: object) -> object:
     return safe(value) if type(value) is str else value
 
@@ -70,7 +75,6 @@ def render(digest: Digest) -> Iterator[str]:
     from markupsafe import Markup
 
     script, style = asset("report.js"), asset("report.css")
-    hashes = [b64encode(sha256(text.encode()).digest()).decode() for text in (script, style)]
-    policy = "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'".format(*hashes)
+    policy = f"default-src 'none'; script-src 'sha256-{policy_hash(script)}'; style-src 'sha256-{policy_hash(style)}'"
     template = environment().get_template("report.html")
     return template.generate(digest=digest, script=Markup(script), style=Markup(style), policy=policy)
