@@ -82,13 +82,41 @@ class Kind(IntEnum):
     INCLUDE = 11  # a source file that the build pastes in or bundles: a snippet, a partial, an imported module
     MODULE = 12  # a file that JavaScript imports, which may leave out its suffix
     PROP = 13  # a path given to a component or in front matter, which may count from a folder that only code knows
+    IGNORED = 14  # a URL inside an HTML element that is marked to be left out
+
+
+class Role(StrEnum):
+    """What a link on a web page is, in an editor's words."""
+
+    LINK = "link"
+    DOWNLOAD = "download"
+    IMAGE = "image"
+    BACKGROUND = "background image"
+    SHARING_IMAGE = "sharing image"
+    ICON = "icon"
+    VIDEO = "video"
+    AUDIO = "audio"
+    EMBED = "embedded content"
+    SCRIPT = "script"
+    STYLESHEET = "stylesheet"
+    STYLE = "file that a style uses"
+    CANONICAL = "canonical address"
+    TRANSLATION = "translation"
+    FEED = "feed"
+    REDIRECT = "redirect"
+    STRUCTURED_DATA = "structured data"
+    METADATA = "metadata"
 
 
 class Marking(NamedTuple):
-    """What a page's markup says about requesting its destinations."""
+    """What a page's markup says about the page, and about requesting its destinations."""
 
     resources: frozenset[str] = frozenset()  # any browser loads these by itself: images, scripts, styles
     nofollow: frozenset[str] = frozenset()  # every link to these is rel=nofollow, or is sent as a POST by a script
+    machine: frozenset[str] = frozenset()  # only <link> elements for programs name these: feeds, APIs, short links
+    title: str = ""
+    canonical: str = ""  # as written
+    robots: frozenset[str] = frozenset()  # the words of <meta name="robots">, in lower case
 
 
 class Span(NamedTuple):
@@ -114,6 +142,8 @@ class Link(NamedTuple):
     text: str | None = None
     region: str | None = None
     span: Span | None = None  # of `written`; for a reference link, in its definition
+    role: Role | None = None
+    title: str | None = None  # of the page
 
 
 class StoredLinks(NamedTuple):
@@ -286,6 +316,8 @@ class Occurrence(NamedTuple):
     region: str | None = None  # header, nav or footer, on a crawled page
     kind: Kind | None = None  # in a file
     suggestion: Suggestion | None = None
+    role: Role | None = None  # on a crawled page
+    title: str | None = None  # of that page
 
     @property
     def position(self) -> tuple[str, int, int, str]:

@@ -70,7 +70,7 @@ class Reason(StrEnum):
 
     # skipped
     EXCLUDED = "excluded", "excluded by a setting", "nothing to do"
-    IGNORED = "ignored", "ignored by a comment", "nothing to do"
+    IGNORED = "ignored", "ignored by a comment or a mark", "nothing to do"
     UNCHANGED = "unchanged", "was so before this change", "run without --since to see it"
     BASELINE = "baseline", "a fault that the baseline lists", "mend it, then run with --write-baseline"
     OFFLINE = "offline", "not checked offline", "run without --offline"

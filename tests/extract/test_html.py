@@ -88,4 +88,4 @@ def test_the_marking_tells_resources_and_links_that_are_not_to_be_followed():
         <a href=edit rel="noopener NoFollow"><img src=i.png></a> <a href=drop data-method=delete>x</a>
         <a href=both rel=nofollow>x</a> <a href=both>x</a> <a href=plain data-method=GET>x</a>"""
     marking = read_html(page, syntax=Syntax(context=True)).marking
-    assert marking == ({"s.css", "b.png", "i.png"}, {"edit", "drop"})
+    assert (marking.resources, marking.nofollow) == ({"s.css", "b.png", "i.png"}, {"edit", "drop"})

@@ -38,8 +38,9 @@ class Syntax(NamedTuple):
 
     wikilinks: bool = False
     verbatim: bool = False  # URLs in code
-    context: bool = False  # each link's text and region too
+    context: bool = False  # each link's text, region and role too
     spans: bool = False  # each link's `span` too, which only an edit needs
+    ignored_elements: tuple[str, ...] = ()  # CSS selectors
 
 
 PLAIN = Syntax()

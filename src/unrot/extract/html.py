@@ -1,4 +1,4 @@
-"""HTML as a browser reads it. This is the only module that knows the HTML parser."""
+"""HTML as a browser reads it."""
 
 import re
 from collections.abc import Callable, Container, Iterator
@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeAlias
 import turbohtml
 from turbohtml import Element, Node
 
-from unrot.extract import xhtml
+from unrot.extract import html_lazy, xhtml
 from unrot.extract.content import PLAIN, Content, Cursor, Enclosed, Mark, Ref, Syntax, decode, from_links, with_spans
 from unrot.extract.css import find_urls
 from unrot.extract.encoding import xml_encoding
+from unrot.extract.html_context import Use, label_of, marking_of, regions_of, relations_of, role_of
 from unrot.extract.html_values import AttributeValue
-from unrot.model import Kind, Link, Marking, Span
+from unrot.model import Kind, Link, Marking, Role, Span
 
 # The parser also reports form targets, pings and the like, which no reader can visit.
 _LINKING_TAGS: dict[str | None, set[str]] = {
@@ -29,21 +30,15 @@ _LINKING_TAGS: dict[str | None, set[str]] = {
 }
 _SPECIAL_TAGS = ("template", "base", "link", "meta", "script", "style")
 _UNVISITED_RELATIONS = {"preconnect", "dns-prefetch", "profile", "pingback", "edituri", "webmention"}
-_LOADED_RELATIONS = {"stylesheet", "icon", "apple-touch-icon", "mask-icon", "manifest", "preload", "modulepreload"}
-# Rails, Turbo and Yii turn a click on a link with one of the last two into a POST or a DELETE.
-_NOT_TO_FOLLOW = "[href]:is([rel~=nofollow i], [data-method]:not([data-method=get i]), [data-turbo-method])"
 _PREVIEW = re.compile(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
 _CDATA_START = re.compile(r"\s*<!\[CDATA\[")
-_REGIONS = {
-    "nav": "nav, [role=navigation]",
-    "header": "header, [role=banner], #header",
-    "footer": "footer, [role=contentinfo], #footer, .footer",
-}
+# The second one is html-proofer's mark, which many sites already carry.
+_IGNORED_ELEMENTS = "[data-unrot-ignore], [data-proofer-ignore]"
+_DATA_ATTRIBUTES = rf"{html_lazy.MENTION}|data-(?:unrot|proofer)-ignore"
 _MOUNT_POINTS = {"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "swagger-ui", "redoc", "react-root"}
 # A tree takes up to 500 bytes a tag, and 22 bytes a character of unbroken text. A larger page is parsed in slices.
 _TAGS_PER_SLICE, _BYTES_PER_SLICE = 400_000, 16 * 2**20
 
-Use: TypeAlias = tuple[Element, str | None, str]  # an element, its attribute, and the destination in it
 # A link's offset, the link, and the offset of its written text if that was looked up.
 _Place: TypeAlias = tuple[int, Link, int | None]
 
@@ -73,7 +68,20 @@ def read_html(data: bytes, charset: str | None = None, syntax: Syntax = PLAIN) -
         html = xhtml.as_html(data)
         if html != data:
             tree = _parse(html, charset)
-    return _read(tree, cache(lambda: decode(data, tree.encoding)), syntax)
+    return _read(tree, cache(lambda: decode(data, tree.encoding)), syntax, _may_have_data_attributes(data))
+
+
+def _may_have_data_attributes(html: str | bytes) -> bool:
+    """Whether it is worth looking for lazy images and ignored elements."""
+    if isinstance(html, str):
+        return "data-" in html and bool(re.search(_DATA_ATTRIBUTES, html))
+    in_utf_16 = b"\0" in html[:4]
+    return in_utf_16 or (b"data-" in html and bool(re.search(_DATA_ATTRIBUTES.encode(), html)))
+
+
+def check_selector(selector: str) -> None:
+    """Raises a ValueError that names the fault."""
+    turbohtml.parse_fragment("", "template").select(selector)
 
 
 def _may_have_swallowed_tags(tree: turbohtml.Document) -> bool:
@@ -98,7 +106,7 @@ def read_snippet(html: str, syntax: Syntax = PLAIN) -> Snippet:
     is_large = len(html) > _BYTES_PER_SLICE or html.count("<") > _TAGS_PER_SLICE
     for start, end in _slices(html) if is_large else [(0, len(html))]:
         tree = turbohtml.parse_fragment(html[start:end], "template", source_locations=True)
-        page = _Page(tree)
+        page = _Page(tree, syntax, _may_have_data_attributes(html))
         source = cache(partial(html.__getitem__, slice(start, end)))
         for offset, link, written_at in page.places(page.refs, source, syntax.spans):
             mark = Enclosed(offset, link.destination, link.kind, link.written, written_at)
@@ -144,33 +152,42 @@ def _parse_by_browser_rules(data: bytes, charset: str | None) -> turbohtml.Docum
         return _parse_by_browser_rules(data, None)
 
 
-def _read(tree: turbohtml.Document, source: Callable[[], str], syntax: Syntax) -> Content:
-    page = _Page(tree)
+def _read(tree: turbohtml.Document, source: Callable[[], str], syntax: Syntax, has_data_attributes: bool) -> Content:
+    page = _Page(tree, syntax, has_data_attributes)
+    marking = page.marking(tree) if syntax.context else Marking()
 
     def locate(wanted: Container[Ref]) -> Iterator[Link]:
-        places = page.places(wanted, source, syntax.spans, _regions(tree) if syntax.context else None)
+        context = _Context(regions_of(tree), marking.title or None) if syntax.context else None
+        places = page.places(wanted, source, syntax.spans, context)
         if syntax.spans:
             return with_spans(source(), ((link, written_at) for _, link, written_at in places))
         return (link for _, link, _ in places)
 
     ids = _ids(tree)
     shell = bool(page.scripts) and _is_shell(tree, ids)
-    marking = page.marking(tree) if syntax.context else Marking()
     content = Content(page.refs, locate, ids, base=page.base, scripts=page.scripts, shell=shell, marking=marking)
     if page.has_refresh and (refresh := tree.meta_refresh()):
         _, content.refresh = refresh
     return content
 
 
+class _Context(NamedTuple):
+    regions: dict[Element, str]
+    title: str | None
+
+    def added_to(self, link: Link, element: Element, role: Role) -> Link:
+        return link._replace(text=label_of(element), region=self.regions.get(element), role=role, title=self.title)
+
+
 class _Page:
     """The links of one tree."""
 
-    def __init__(self, tree: Node) -> None:
+    def __init__(self, tree: Node, syntax: Syntax, has_data_attributes: bool) -> None:
         self.base: str | None = None
         self.has_refresh = False
         self.scripts: list[str] = []
         self._uses: list[Use] = []
-        self._sheets: list[tuple[Element, list[Mark]]] = []
+        self._texts: list[tuple[Element, list[Mark]]] = []  # the links inside each <style>, and in JSON-LD
         special = list(tree.iter_elements(_SPECIAL_TAGS))
         if inert := [one for one in special if one.tag == "template" and one.attr("shadowrootmode") is None]:
             for template in reversed(inert):
@@ -183,15 +200,27 @@ class _Page:
             for element, attribute, to in tree.links()
             if element.tag in _LINKING_TAGS.get(attribute, ()) or (attribute == "style" and not to.startswith("#"))
         ]
-        html, symbol = Kind.HTML, Kind.SYMBOL  # A local name is faster than an enum's attribute, for each link.
-        self.refs = {(to, symbol if element.tag == "use" else html) for element, _, to in self._uses}
-        self.refs.update((to, kind) for _, marks in self._sheets for _, to, kind, _ in marks)
+        selectors = syntax.ignored_elements
+        if has_data_attributes:
+            self._uses += _lazy_uses(tree)
+            selectors += (_IGNORED_ELEMENTS,)
+        self._ignored = _within(tree, ", ".join(selectors)) if selectors else set()
+        if self._ignored:
+            self.refs = {(to, self._kind_of(element)) for element, _, to in self._uses}
+        else:
+            html, symbol = Kind.HTML, Kind.SYMBOL  # A local name is faster than an enum's attribute, for each link.
+            self.refs = {(to, symbol if element.tag == "use" else html) for element, _, to in self._uses}
+        self.refs.update((to, self._kind_of(element)) for element, marks in self._texts for _, to, _, _ in marks)
+
+    def _kind_of(self, element: Element) -> Kind:
+        if self._ignored and element in self._ignored:
+            return Kind.IGNORED
+        return Kind.SYMBOL if element.tag == "use" else Kind.HTML
 
     def _visit(self, element: Element) -> None:
         tag = element.tag
         if tag == "link":
-            relations = (element.attr("rel") or "").lower().split()
-            if _UNVISITED_RELATIONS.issuperset(relations):
+            if _UNVISITED_RELATIONS.issuperset(relations_of(element)):
                 element.extract()
         elif tag == "meta":
             name = element.attr("property") or element.attr("name")
@@ -199,36 +228,29 @@ class _Page:
                 self._uses.append((element, "content", image))
             elif not name and (element.attr("http-equiv") or "").lower() == "refresh":
                 self.has_refresh = True
+        elif tag == "script" and "ld+json" in (element.attr("type") or ""):
+            from unrot.extract.json_ld import find_addresses
+
+            self._texts.append((element, list(find_addresses(element.text))))
         elif tag == "script":
-            if "ld+json" not in (element.attr("type") or ""):
-                self.scripts.append(element.text)
+            self.scripts.append(element.text)
         elif tag == "style":
-            self._sheets.append((element, list(find_urls(element.text))))
+            self._texts.append((element, list(find_urls(element.text))))
         elif tag == "base" and self.base is None:
             self.base = element.attr("href")
 
     def marking(self, tree: Node) -> Marking:
-        resources = {to for element, attribute, to in self._uses if element.tag != "a" and _loads(element, attribute)}
-        resources.update(destination for _, marks in self._sheets for _, destination, _, _ in marks)
-        nofollow = set[str]()
-        if marked := set(tree.select(_NOT_TO_FOLLOW)):
-            nofollow = {to for element, _, to in self._uses if element in marked}
-            nofollow -= {to for element, _, to in self._uses if element not in marked}
-        return Marking(frozenset(resources), frozenset(nofollow))
+        sheets = (marks for element, marks in self._texts if element.tag == "style")
+        return marking_of(tree, self._uses, (destination for marks in sheets for _, destination, _, _ in marks))
 
     def places(
-        self,
-        wanted: Container[Ref],
-        source: Callable[[], str],
-        spans: bool,
-        regions: dict[Element, str] | None = None,
+        self, wanted: Container[Ref], source: Callable[[], str], spans: bool, context: _Context | None = None
     ) -> Iterator[_Place]:
-        """With `regions`, each link gets its text and region. The source is decoded only if some link needs it."""
-        html, symbol = Kind.HTML, Kind.SYMBOL
+        """The source is decoded only if some link needs it."""
+        html, symbol, ignored = Kind.HTML, Kind.SYMBOL, self._ignored
         values: dict[int, AttributeValue] = {}  # by their offsets, since one may hold several URLs
-        text = region = None
         for element, attribute, to in self._uses:
-            kind = symbol if element.tag == "use" else html
+            kind = self._kind_of(element) if ignored else symbol if element.tag == "use" else html
             # An element with no location is the parser's copy of an unclosed one.
             if (to, kind) not in wanted or not attribute or not (location := element.source_location):
                 continue
@@ -244,59 +266,53 @@ class _Page:
                     written_at, written = value.start, value.written or to
                 elif found := value.take(attribute, to):
                     written_at, written = found
-            if regions is not None:
-                text, region = _label(element), regions.get(element)
-            link = Link(to, kind, written, whole.start_line, whole.start_col + 1, None, None, None, text, region)
+            link = Link(to, kind, written, whole.start_line, whole.start_col + 1)
+            if context:
+                link = context.added_to(link, element, role_of(element, attribute, to))
             yield start, link, written_at
-        for element, marks in self._sheets:
+        yield from self._places_in_texts(wanted, source, spans, context)
+
+    def _places_in_texts(
+        self, wanted: Container[Ref], source: Callable[[], str], spans: bool, context: _Context | None
+    ) -> Iterator[_Place]:
+        for element, marks in self._texts:
             if not marks or not (location := element.source_location):
                 continue
             tag = location.start_tag
             cursor = Cursor(element.text, tag.end_line, tag.end_col + 1)
-            if regions is not None:
-                text, region = _label(element), regions.get(element)
             # In SVG, the source of a sheet may start with a sign that is not part of its text.
             cdata = _CDATA_START.match(source(), tag.end_offset) if spans and element.closest("svg") else None
-            sheet_start = tag.end_offset + (len("<![CDATA[") if cdata else 0)
-            for offset, to, kind, written in marks:
+            text_start = tag.end_offset + (len("<![CDATA[") if cdata else 0)
+            kind = self._kind_of(element)
+            role = Role.STYLE if element.tag == "style" else Role.STRUCTURED_DATA
+            for offset, to, _, written in marks:
                 if (to, kind) in wanted:
-                    link = Link(to, kind, written, *cursor.at(offset), text=text, region=region)
-                    yield tag.end_offset + offset, link, sheet_start + offset
+                    link = Link(to, kind, written, *cursor.at(offset))
+                    if context:
+                        link = context.added_to(link, element, role)
+                    yield tag.end_offset + offset, link, text_start + offset
+
+
+def _lazy_uses(tree: Node) -> Iterator[Use]:
+    for element in tree.select(html_lazy.SELECTOR):
+        for attribute in html_lazy.ATTRIBUTES:
+            if value := element.attr(attribute):
+                yield from ((element, attribute, to) for to in html_lazy.destinations_in(element.tag, attribute, value))
+
+
+def _within(tree: Node, selector: str) -> set[Element]:
+    """The elements that match, and all that they hold."""
+    found = set[Element]()
+    for element in tree.select(selector):
+        if element not in found:
+            found.update((element, *element.select("*")))
+    return found
 
 
 def _may_be_escaped(element: Element, attribute: str, destination: str, length_in_source: int) -> bool:
     """A character reference makes a value longer in the source, and a CSS escape hides the destination in it."""
     value = element.attr(attribute) or ""
     return length_in_source > len(value) or destination not in value
-
-
-def _loads(element: Element, attribute: str | None) -> bool:
-    """Whether a browser requests this with no click. A sharing image counts too, since previews load it."""
-    if element.tag == "link":
-        return not _LOADED_RELATIONS.isdisjoint((element.attr("rel") or "").lower().split())
-    if element.tag == "meta":
-        return element.attr("http-equiv") is None
-    return element.tag != "area" or attribute == "style"
-
-
-def _label(element: Element) -> str | None:
-    """What a reader sees of a link: its text, or else its picture's."""
-    if element.tag != "a":
-        return element.attr("alt")
-    if text := element.text[:400].split():
-        return " ".join(text)[:200]
-    image = element.select_one("[alt]")
-    return (element.attr("aria-label") or (image and image.attr("alt")) or element.attr("title") or "")[:200]
-
-
-def _regions(tree: Node) -> dict[Element, str]:
-    """The part of the page's frame that each element is in. An article's own header is no such part."""
-    found: dict[Element, str] = {}
-    for region, selector in _REGIONS.items():
-        for part in tree.select(selector):
-            if part not in found and (region == "nav" or not part.closest("article, main")):
-                found.update(dict.fromkeys(part.select("*"), region))
-    return found
 
 
 def _ids(tree: Node) -> set[str]:
@@ -349,13 +365,14 @@ def _read_in_slices(text: str, syntax: Syntax) -> Content:
 
     def part(start: int, end: int) -> Content:
         tree = turbohtml.parse(text[start:end], source_locations=True, allow_declarative_shadow_roots=False)
-        return _read(tree, lambda: text[start:end], syntax)
+        return _read(tree, lambda: text[start:end], syntax, has_data_attributes=True)
 
     def locate(wanted: Container[Ref]) -> Iterator[Link]:
         cursor = Cursor(text)
         for start, end in slices:
             line, column = cursor.at(start)
-            yield from (_moved(link, line, column) for link in part(start, end).locate(wanted))
+            for link in part(start, end).locate(wanted):
+                yield _moved(link, line, column)._replace(title=whole.marking.title or None)
 
     whole = from_links([])
     refs = set[Ref]()
@@ -364,13 +381,16 @@ def _read_in_slices(text: str, syntax: Syntax) -> Content:
         refs.update(content.refs)
         whole.ids |= content.ids
         whole.scripts += content.scripts
-        whole.marking = Marking(
-            whole.marking.resources | content.marking.resources, whole.marking.nofollow | content.marking.nofollow
-        )
+        whole.marking = _joined(whole.marking, content.marking) if start else content.marking
         whole.base = content.base if whole.base is None else whole.base
     whole.refs = refs
     whole.locate = locate
     return whole
+
+
+def _joined(first: Marking, later: Marking) -> Marking:
+    """What a page says of itself stands in its first slice."""
+    return first._replace(resources=first.resources | later.resources, nofollow=first.nofollow | later.nofollow)
 
 
 def _moved(link: Link, first_line: int, first_column: int) -> Link:

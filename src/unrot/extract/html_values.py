@@ -34,13 +34,18 @@ class AttributeValue:
         return uses.popleft() if uses else None
 
 
+def candidates_in(srcset: str) -> Iterator[tuple[int, int, str]]:
+    """The start, the end and the text of each URL."""
+    for candidate in _CANDIDATE.finditer(srcset):
+        yield candidate.start(1), candidate.end(1), candidate[1]
+
+
 def _urls_in(attribute: str, value: str, destination: str) -> Iterator[tuple[int, int, str]]:
-    if attribute == "style":
+    if attribute == "style" or (attribute.startswith("data-") and "url(" in value):
         for start, url, _, written in find_urls(value):
             yield start, start + len(written), url
-    elif attribute in ("srcset", "imagesrcset"):
-        for candidate in _CANDIDATE.finditer(value):
-            yield candidate.start(1), candidate.end(1), candidate[1]
+    elif attribute.endswith("set"):
+        yield from candidates_in(value)
     elif destination in value:  # There is one URL, with spaces around it or a refresh's delay in front.
         start = value.rfind(destination)
         yield start, start + len(destination), destination

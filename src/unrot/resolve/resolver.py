@@ -40,6 +40,7 @@ _SETTLED_BY_KIND = {
     Kind.UNDEFINED: Verdict.broken(Reason.UNDEFINED_REFERENCE),
     Kind.DOUBTFUL: Verdict.unsure(Reason.UNDEFINED_REFERENCE, "or these brackets are prose"),
 }
+_IGNORED = Verdict.skipped(Reason.IGNORED)
 _PLACEHOLDER = Verdict.skipped(Reason.PLACEHOLDER)
 _FILLED_IN = Verdict.unsure(Reason.GENERATED, "a template fills it in")
 _UNSUPPORTED = Verdict.skipped(Reason.UNSUPPORTED_SCHEME)
@@ -118,6 +119,8 @@ class Resolver:
     def _target(self, destination: str, kind: Kind) -> Target:
         if kind in _SETTLED_BY_KIND:
             return Decided(None, _SETTLED_BY_KIND[kind])
+        if kind is Kind.IGNORED:
+            return Decided(self._target(destination, Kind.HTML).url, _IGNORED)
         if destination.startswith(web.WEB) and not _UNUSUAL(destination):
             return self._absolute(web.parse(destination), kind)
         if destination[:5].lower() == "data:":
