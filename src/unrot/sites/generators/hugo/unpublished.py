@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from unrot.sites.generator import Generator
-from unrot.sites.generators.hugo_content import content_of
-from unrot.sites.generators.hugo_themes import in_site_and_themes, layout_files, themes
+from unrot.sites.generators.hugo.content import content_of
+from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes
 from unrot.sites.spec import per_site
 from unrot.sites.templating.arguments import MEDIA
 from unrot.urls import paths

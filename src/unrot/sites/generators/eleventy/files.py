@@ -93,7 +93,7 @@ def templates(site: Generator) -> dict[str, str]:
 
 
 @per_site
-def copies(site: Generator) -> Copies:
+def copies_of(site: Generator) -> Copies:
     calls = site.settings.get("noted", "copies")
     is_complete = all(call.get("files").is_fully_known or call.get("files").text() for call in calls.items())
     found = Copies({}, {}, [], is_complete)

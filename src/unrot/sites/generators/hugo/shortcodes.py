@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind
 from unrot.sites.generator import Generator
-from unrot.sites.generators.hugo_content import content_of
-from unrot.sites.generators.hugo_themes import files_by_name, in_site_and_themes, themes, with_partials
+from unrot.sites.generators.hugo.content import content_of
+from unrot.sites.generators.hugo.themes import files_by_name, in_site_and_themes, themes, with_partials
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
 from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone, starts_a_destination

@@ -7,8 +7,8 @@ from unrot.extract.content import Cursor
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind, Outcome
 from unrot.sites.generator import Generator
-from unrot.sites.generators.jekyll_pages import defaults_for
-from unrot.sites.generators.jekyll_plugins import own_plugins, theme_of
+from unrot.sites.generators.jekyll.pages import defaults_for
+from unrot.sites.generators.jekyll.plugins import own_plugins, theme_of
 from unrot.sites.settings.data import front_matter
 from unrot.sites.settings.value import Position, Setting
 from unrot.sites.site import ResolvedPath, unsettled

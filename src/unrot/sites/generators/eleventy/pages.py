@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from unrot.sites.generator import Generator
-from unrot.sites.generators import eleventy_files
-from unrot.sites.generators.eleventy_plugins import slugify
+from unrot.sites.generators.eleventy.files import folder_named, templates
+from unrot.sites.generators.eleventy.plugins import slugify
 from unrot.sites.settings.data import front_matter, front_matter_in, parse, read_data_or_nothing
 from unrot.sites.settings.javascript import read_javascript
 from unrot.sites.settings.value import ABSENT, Setting, Table, Unreadable, merged, unknown
@@ -52,7 +52,7 @@ def _global_data(site: Generator, name: str) -> Setting:
     added = (
         call.get("value") for call in site.settings.get("noted", "data").items() if call.get("name").text() == name
     )
-    stem = paths.join(eleventy_files.folder_named(site, "data"), name)
+    stem = paths.join(folder_named(site, "data"), name)
     return next(added, None) or _data_file(site, stem, is_global=True)
 
 
@@ -157,9 +157,9 @@ def _each_page(site: Generator, data: Setting) -> Iterator[Setting]:
 
 
 @per_site
-def pages(site: Generator) -> Pages:
+def pages_of(site: Generator) -> Pages:
     found = Pages([], [], {}, set())
-    for path, stem in eleventy_files.templates(site).items():
+    for path, stem in templates(site).items():
         data = _over(_data_of_folder(site, paths.parent(path)), _data_file(site, site.contents[0] + stem))
         own = _own_data(site, path)
         computed = merged(data, own).get("eleventyComputed", "permalink")
@@ -182,7 +182,7 @@ def _add(site: Generator, found: Pages, path: str, permalink: str, data: Setting
         found.without_urls.add(path)
         return
     if source.text().startswith("collections") and "redirect_from" in site.tree.text(path):
-        fronts = (front_matter(site.tree, page, "redirect_from") for page in eleventy_files.templates(site))
+        fronts = (front_matter(site.tree, page, "redirect_from") for page in templates(site))
         found.urls.extend((paths.join("/", old), "") for front in fronts for old in front.get("redirect_from").texts())
     why = f"the {'pagination' if source.is_set else 'permalink'} of {name} may make it"
     for number, one in enumerate(_each_page(site, data)):
@@ -220,7 +220,7 @@ def _ending_in_own_words(data: Setting) -> str:
 def _words_in_front_matter(site: Generator) -> list[str]:
     """The tags and old addresses that a template could make pages of."""
     keys = ("tags", "categor(?:y|ies)", r"redirect\w*", "alias(?:es)?", "authors?")
-    fronts = (front_matter_in(site.tree.text(path), path, *keys) for path in eleventy_files.templates(site))
+    fronts = (front_matter_in(site.tree.text(path), path, *keys) for path in templates(site))
     lists = (one for front in fronts for key, one in front.table().items() if re.fullmatch("|".join(keys), key))
     texts = {text for one in lists for text in one.all_texts()}
     return sorted({form for text in texts for form in (slugify(text), paths.name_of(text.rstrip("/")))})

@@ -217,6 +217,12 @@ def content_of(site: Generator) -> HugoContent:
     return HugoContent(site.tree, site.root, site.settings)
 
 
+@per_site
+def goldmark(site: Generator) -> Setting:
+    """The settings of Hugo's Markdown parser."""
+    return site.settings.get("markup", "goldmark")
+
+
 def _is_rendered(front: Setting) -> bool:
     render = front.get("build", "render").text() or front.get("_build", "render").text()
     return not front.get("headless").is_on() and render not in ("never", "false")

@@ -27,6 +27,16 @@ class Page(NamedTuple):
     front: Setting
 
 
+def in_site_and_theme(site: Generator, name: str) -> list[str]:
+    theme = site.settings.get("theme").text()
+    return [f"{site.root}/{name}", *([paths.join(site.root, f"themes/{theme}/{name}")] if theme else [])]
+
+
+def absent_theme(site: Generator) -> str:
+    theme = site.settings.get("theme").text()
+    return f"the theme {theme}" if theme and not site.tree.entries(paths.join(site.root, f"themes/{theme}")) else ""
+
+
 def slugify(text: str) -> str:
     """Zola spells other alphabets and emoji out in ASCII, from a large table. Here they stay as they are."""
     plain = unicodedata.normalize("NFKD", text.lower().translate(_SPELT_OUT))

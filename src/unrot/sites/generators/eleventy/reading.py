@@ -1,0 +1,205 @@
+"""What Eleventy makes of a template's text: its includes, shortcodes and filters."""
+
+import re
+from collections.abc import Iterator
+
+from unrot.extract import formats
+from unrot.extract.content import Content, Syntax, all_links, blank, decode, from_marks, with_links
+from unrot.extract.masked_source import MaskedSource
+from unrot.extract.slugs import EXPLICIT_ID
+from unrot.model import Doubt, Kind, Link, Outcome
+from unrot.sites.generator import Generator
+from unrot.sites.generators.eleventy import plugins
+from unrot.sites.generators.eleventy.files import folder_named, templates
+from unrot.sites.generators.eleventy.pages import CODE_FRONT_MATTER, pages_of
+from unrot.sites.settings.data import front_matter
+from unrot.sites.site import ResolvedPath, unsettled
+from unrot.sites.spec import Includes, per_site
+from unrot.sites.templating import arguments, liquid
+from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone, starts_a_destination
+from unrot.sites.tree import files_under
+from unrot.urls import paths
+
+_INCLUDE = re.compile(rf"\{{%-?\s*(?P<name>include|render|renderFile|extends|import|from)\s{liquid.TAG_ARGUMENTS}")
+_TAG = re.compile(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
+_OWN_TAGS = re.compile(
+    r"end\w*|if|el(?:se|if|sif|seif)|unless|case|when|for|break|continue|cycle|assign|capture|set|macro|call|filter"
+    r"|block|raw|comment|highlight|echo|liquid|css|js|getBundle\w*|renderTemplate|extends|import|from"
+)
+_FILTERED = re.compile(
+    r"""\{\{-?\s*["']([^"']*)["']\s*((?:\|\s*(?:url|htmlBaseUrl|inputPathToUrl|safe)\s*)+)-?\}\}(.*)"""
+)
+_BASE_URL = re.compile(r"(?i)\{\{\s*(?:site\.)?base_?url\s*\}\}(?=/)")
+_URL_SHORTCODE = re.compile(r"""\{%-?\s*(\w+)\s+["']([^"'\s]+)["']\s*-?%\}""")
+
+
+def _executed(site: Generator, masked: MaskedSource) -> str:
+    override = re.search(r"(?m)^templateEngineOverride:(.*)", masked.front_matter)
+    is_off = (
+        not re.search("njk|liquid", override[1])
+        if override
+        else site.settings.get("markdownTemplateEngine").value is False
+    )
+    return "" if is_off else liquid.executed(masked.text)
+
+
+def _file_argument(call: Call) -> Argument | None:
+    """None if a variable names the file."""
+    first = next(iter(call.arguments), None)
+    is_joined = len(call.arguments) > 1 and call.arguments[1].value.startswith(("+", "~", "|"))
+    if first is None or is_joined or "{" in first.value or "missing" in (one.value for one in call.arguments):
+        return None
+    return first if first.is_quoted or re.search(r"/|\.(?:html|liquid|njk|md)$", first.value) else None
+
+
+def _includes(site: Generator, masked: MaskedSource) -> Iterator[tuple[int, str]]:
+    files = map(_file_argument, calls_in(_executed(site, masked), _INCLUDE))
+    return ((file.offset, file.value) for file in files if file)
+
+
+def _candidates(site: Generator, page: str, name: str) -> list[str]:
+    folders = [folder_named(site, "includes"), site.contents[0], site.root]
+    folders.insert(0 if name.startswith(".") else len(folders), paths.parent(page))
+    return [paths.join(folder, name + suffix) for suffix in ("", ".liquid") for folder in folders]
+
+
+def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
+    resolved = site.usual_find_include(page, name)
+    if resolved.verdict.outcome is not Outcome.BROKEN or name.startswith("."):
+        return resolved
+    if "node_modules" in name or plugins.uses(site, r"FileSystemLoader|setLibrary\(\W+njk|setLiquidOptions\([^)]*root"):
+        return unsettled(resolved.path, "the settings add folders of includes")
+    has_its_folder = "/" in name and site.tree.is_folder(paths.parent(resolved.path))
+    is_ours = name.endswith(".md") or has_its_folder or not plugins.unknown_plugin(site)
+    return resolved if is_ours else unsettled(resolved.path, f"{plugins.unknown_plugin(site)} may supply it")
+
+
+@per_site
+def _ids_in_templates(site: Generator) -> set[str]:
+    files = (file for folder in site.layout.templates for file in files_under(site.tree, folder))
+    texts = (site.tree.text(file) for file in files if paths.suffix_of(file) in ("html", "njk", "liquid", "webc"))
+    return {name for text in texts for name in re.findall(r"""\bid=["']([\w:.-]+)["']""", text)}
+
+
+@per_site
+def _doubts_from_collections(site: Generator) -> list[Doubt]:
+    """A page that prints those without URLs gets their headings, and often an id from each title."""
+    texts: set[str] = set()
+    for page in pages_of(site).without_urls:
+        texts.add(front_matter(site.tree, page, "title").get("title").text())
+        texts.update(re.findall(r"(?m)^#{1,6} +(.+)", site.tree.text(page)))
+    names = arguments.respellings(sorted(filter(None, texts))) + r"(?:[-_]?\w+)?"
+    return [Doubt("a collection of pages without URLs may bring it", names)] if any(texts) else []
+
+
+def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
+    if page not in templates(site) and format not in ("markdown", "mdx"):
+        return site.usual_read(page, format, data, syntax)
+    text = CODE_FRONT_MATTER.sub(lambda front: blank(front[0]), decode(data))
+    if format != "html":
+        content = site.usual_read(page, format, text.encode(), syntax)
+    else:
+        masked = MaskedSource(text)
+        site.include_graph.expand(page, masked)
+        _follow_tags(site, masked)
+        content = formats.read(format, liquid.prepare_html(masked.text).encode(), "utf-8")
+        headings = [re.sub("<[^<>]*>", "", inner) for inner in re.findall(r"<h[1-6][^<>]*>(.{0,500}?)</h", text)]
+        content.ids.update(masked.ids, (slug(heading) for heading in headings for slug in site.slugs))
+        content.doubts += masked.doubts
+        links = [rewrite(site, page, link) for link in all_links(content)]
+        content = with_links(content, [*links, *all_links(from_marks(text, masked.marks, syntax))])
+    if page in pages_of(site).without_urls:
+        content.doubts.append(Doubt("the page that shows this one may have it"))
+    else:
+        content.doubts += _doubts_from_collections(site)
+    texts = [liquid.ACTION.sub("", EXPLICIT_ID.sub("", heading)) for _, heading in content.headings]
+    if maker := plugins.unknown_slug_rule(site):
+        content.doubts.append(Doubt(f"{maker} may spell a heading this way", arguments.respellings(texts)))
+    elif site.slugs and (foreign := [heading for heading in texts if re.search(r"[\u0370-\u06ff]", heading)]):
+        content.doubts.append(Doubt("Eleventy may spell a heading this way in ASCII", arguments.respellings(foreign)))
+    return content
+
+
+def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
+    liquid.hide_code(masked)
+    _follow_tags(site, masked)
+    if plugins.uses(site, "markdown-it-attrs") or plugins.unknown_plugin(site):
+        masked.ids |= masked.attribute_ids()
+    masked.shield(liquid.ACTION)
+
+
+def _follow_tags(site: Generator, masked: MaskedSource) -> None:
+    masked.ids |= _ids_in_templates(site)
+    code = _executed(site, masked)
+    if code:
+        liquid.add_doubts(masked, "template code")
+    marked: list[Argument] = []
+    paired = liquid.paired_tags(code)
+    for call in calls_in(code, _TAG):
+        if _OWN_TAGS.fullmatch(call.name) or masked.prose[call.start] != "{":
+            continue
+        if _INCLUDE.match(code, call.start):
+            if _file_argument(call) is None:
+                masked.doubts.append(Doubt("an include that a variable names may bring it", pastes_text=True))
+            continue
+        masked.doubts += _doubts_about(site, call, code, is_paired=call.name in paired)
+        if not starts_a_destination(call, code) and not _puts_a_url_in_front(site, call.name):
+            marked += arguments.mark_links(masked, call.with_quoted_arguments(), None)
+    arguments.hide(masked, marked)
+
+
+@per_site
+def _definitions(site: Generator) -> dict[str, str]:
+    """The code of each shortcode that is written out where it is added, up to the next call on the configuration."""
+    start = r"""(?:Shortcode|Tag)\(\s*["'`](\w+)["'`]\s*,\s*(?:async\b|function\b|\(|\w+\s*=>)"""
+    return dict(re.findall(rf"{start}(.*?)(?=\.add[A-Z]|\Z)", site.settings.get("code").text(), re.DOTALL))
+
+
+def _puts_a_url_in_front(site: Generator, name: str) -> bool:
+    pattern, definition = r"https?://[^\s\"'`]*\$\{", _definitions(site).get(name)
+    return bool(re.search(pattern, definition)) if definition else plugins.uses(site, pattern)
+
+
+def _doubts_about(site: Generator, call: Call, code: str, *, is_paired: bool) -> list[Doubt]:
+    maker, definition = f"the shortcode {call.name}", _definitions(site).get(call.name)
+    if definition and not re.search(r"\bid=|<h\d|#{2,6} |[rR]ender|readFile", definition):
+        return []
+    doubts = arguments.doubt_about_titles(call, maker)
+    is_the_sites = plugins.uses(site, rf"""Shortcode\(\s*["'`]{call.name}\b""")
+    if is_the_sites and not definition and not plugins.uses(site, r"<h[\d$]|#{2,6} |readFile"):
+        return doubts
+    is_small = (
+        re.search(r"(?i)im(?:a?ge?)|icon|youtube|video|toc|contents", call.name) or call.value_of("0")[:1].isdigit()
+    )
+    if stands_alone(call, code) and not is_small and not is_paired:
+        doubts.append(Doubt(f"{maker} may make it"))
+    return doubts
+
+
+@per_site
+def _url_shortcodes(site: Generator) -> set[str]:
+    """Those that give a link its URL from a path of the site, as most of their uses show."""
+    uses: dict[str, list[bool]] = {}
+    for page in templates(site):
+        for call in re.finditer(rf"\]\({_URL_SHORTCODE.pattern}", site.tree.text(page)):
+            path = paths.join("/", call[2].partition("#")[0])
+            uses.setdefault(call[1], []).append("://" in call[2] or site.served(path) is not None)
+    return {name for name, are_served in uses.items() if sum(are_served) * 2 >= len(are_served)}
+
+
+def rewrite(site: Generator, page: str, link: Link) -> Link | None:
+    if (call := _URL_SHORTCODE.match(link.destination)) and call[1] in _url_shortcodes(site):
+        path = call[2] if "://" in call[2] else f"{site.base}/{call[2].lstrip('/')}"
+        return link._replace(destination=path + link.destination[call.end() :])
+    if base := _BASE_URL.match(link.destination):
+        return link._replace(destination=site.base + link.destination[base.end() :])
+    if not (filtered := _FILTERED.fullmatch(link.destination)):
+        return link
+    path, filters, rest = filtered.groups()
+    if "inputPathToUrl" in filters and "://" not in path:
+        return link._replace(kind=Kind.DOCUMENT, destination=path + rest)
+    has_base = path.startswith("/") and not path.startswith("//") and "url" in filters.lower()
+    return link._replace(destination=(site.base if has_base else "") + path + rest)
+
+
+INCLUDES = Includes(_INCLUDE, _candidates, listed=_includes)

@@ -1,0 +1,98 @@
+"""What Liquid and kramdown make of a page's text."""
+
+import re
+
+from unrot.extract import formats
+from unrot.extract.content import Content, Syntax, all_links, decode, from_marks, with_links
+from unrot.extract.masked_source import MaskedSource
+from unrot.extract.slugs import EXPLICIT_ID
+from unrot.model import Kind, Link
+from unrot.sites.generator import Generator
+from unrot.sites.generators.jekyll import includes
+from unrot.sites.settings.data import front_matter_in
+from unrot.sites.spec import per_site
+from unrot.sites.templating import liquid
+from unrot.sites.templating.calls import calls_in, starts_a_destination
+from unrot.sites.templating.front_matter import mark_setting
+
+_SITE_PREFIX = re.compile(r"(?:\{\{-?\s*site\.(?:baseurl|url|github\.url)\s*-?\}\})+")
+_SITE_VALUE = re.compile(r"\{\{-?\s*site\.([\w.]+)\s*-?\}\}")
+_FILTERED = re.compile(
+    r"""\{\{-?\s*["']([^"']*)["']\s*\|\s*(?:(?:relative|absolute)_url|prepend:\s*site\.baseurl)\s*-?\}\}(.*)"""
+)
+_TAG = re.compile(r"/?\{%-?\s*(link|post_url)\s+([^%{]+?)\s*-?%\}(#.*)?")
+_END_OF_HTML = re.compile(r"^</(?:div|details|figure|table)>[ \t]*$", re.MULTILINE)  # Markdown may follow at once.
+_LINK_TAG = re.compile(rf"\{{%-?\s*(?P<name>link|post_url)\s{liquid.TAG_ARGUMENTS}")
+
+
+def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
+    if format != "html":
+        return site.usual_read(page, format, data, syntax)
+    text = decode(data)
+    masked = MaskedSource(text)
+    if text.startswith("---"):
+        masked.prose = masked.text  # HTML has no code spans.
+        site.include_graph.expand(page, masked)
+        _follow_liquid(site, page, masked)
+    content = formats.read(format, liquid.prepare_html(masked.text).encode(), "utf-8")
+    content.ids |= masked.ids
+    content.doubts += masked.doubts
+    links = [rewrite(site, page, link) for link in all_links(content)]
+    return with_links(content, [*links, *all_links(from_marks(text, masked.marks, syntax))])
+
+
+def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
+    liquid.hide_code(masked)
+    _follow_liquid(site, page, masked)
+    masked.ids |= masked.attribute_ids()
+    headings = [text for text in masked.loose_headings() if not EXPLICIT_ID.search(text)]
+    masked.ids.update(slug(text) for text in headings for slug in site.slugs)
+    if "{:toc}" in masked.prose.replace(" ", ""):
+        masked.ids.add("markdown-toc")
+    masked.ids.update(re.findall(r"""<\w[^<>]*?\sid=["']([^\s"'{]+)["']""", masked.prose))
+    if re.search(r"\smarkdown\b[^<>\n]*>", masked.prose):
+        masked.open_up_html()
+    else:
+        masked.edit(_END_OF_HTML)
+    masked.shield(liquid.ACTION)
+
+
+def _follow_liquid(site: Generator, page: str, masked: MaskedSource) -> None:
+    front = front_matter_in(masked.front_matter, page, "redirect_to", "layout")
+    for target in front.get("redirect_to").items():
+        mark_setting(masked, target, Kind.UNROOTED)
+    if page in site.urls:
+        includes.add_layout_anchors(site, page, masked, front.get("layout").text())
+    liquid.add_doubts(masked, "Liquid")
+    code = includes.executed(masked)
+    for call in calls_in(code, _LINK_TAG):
+        is_read_as_link = masked.prose[call.start] == "{" and starts_a_destination(call, code)
+        if len(call.arguments) == 1 and not is_read_as_link and "{" not in (name := call.arguments[0]).value:
+            masked.marks.append((name.offset, f"/{name.value.lstrip('/')}", Kind.DOCUMENT, name.value))
+    includes.follow_calls(site, page, masked, code)
+
+
+@per_site
+def _urls_in_navigation(site: Generator) -> dict[str, str]:
+    """By the label that a loop over the navigation would define for each, as the Documentation Theme does."""
+    urls = (link.destination for links in site.navigation.values() for link in links if link.kind is Kind.UNROOTED)
+    return {url.strip("/").removesuffix(".html"): url for url in urls if url}
+
+
+def rewrite(site: Generator, page: str, link: Link) -> Link | None:
+    if link.kind is Kind.DOUBTFUL and (url := _urls_in_navigation(site).get(link.destination)):
+        return link._replace(kind=Kind.UNROOTED, destination=url)
+    if "{" not in link.destination:
+        return link
+    rest = _SITE_PREFIX.sub("", link.destination, count=1)
+    if tag := _TAG.fullmatch(rest):
+        return link._replace(kind=Kind.DOCUMENT, destination=f"/{tag[2].lstrip('/')}{tag[3] or ''}")
+    filtered = _FILTERED.fullmatch(rest)
+    if filtered or _SITE_PREFIX.match(link.destination):
+        path = filtered[1] + filtered[2] if filtered else rest
+        return link._replace(kind=Kind.HTML, destination=path if "://" in path else f"{site.base}/{path.lstrip('/')}")
+
+    def value_of(variable: re.Match[str]) -> str:
+        return site.settings.get(*variable[1].split(".")).text() or variable[0]
+
+    return link._replace(destination=_SITE_VALUE.sub(value_of, link.destination))
