@@ -19,7 +19,7 @@ def install(folder: Path) -> str:
     venv.create(folder, with_pip=True, symlinks=os.name != "nt")
     python = str(folder / ("Scripts" if os.name == "nt" else "bin") / "python")
     pip = [python, "-I", "-m", "pip", "install", "--quiet", "--constraint", str(project / "constraints.txt")]
-    subprocess.run([*pip, f"{project}[documents]"], check=True)
+    subprocess.run([*pip, str(project)], check=True)
     return python
 
 

@@ -331,6 +331,16 @@ class Finding(NamedTuple):
     occurrences: tuple[Occurrence, ...]
 
 
+class SiteCoverage(NamedTuple):
+    """How much of a site a crawl read."""
+
+    scope: tuple[str, ...] = ()  # the folder that was crawled, and any further hosts
+    copies: int = 0  # among the pages that were read
+    generated: int = 0  # among the pages that were read
+    pdfs: int = 0  # read besides the pages
+    not_read: tuple[tuple[Reason, int], ...] = ()  # the pages that were met and not read, by cause
+
+
 class SiteFacts(NamedTuple):
     """What a crawl learns besides its findings."""
 
@@ -339,6 +349,7 @@ class SiteFacts(NamedTuple):
     orphans: tuple[str, ...]  # in a sitemap, and linked from nowhere
     traps: tuple[tuple[str, int], ...]  # each with the number of links that it cost
     left_alone: tuple[tuple[str, str], ...] = ()  # each link that might have changed the site, and why
+    coverage: SiteCoverage = SiteCoverage()
 
 
 class BuiltFacts(NamedTuple):

@@ -1,11 +1,9 @@
 import io
-import sys
 
 import pypdf
 from pypdf.annotations import Link
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-import unrot
 from support.readers import places
 from support.runs import cli_json
 from support.tables import table
@@ -19,12 +17,6 @@ def test_pdf(tree):
     writer.write("a.pdf")
     [link] = cli_json("links", "a.pdf")["links"]
     assert (link["url"], link["occurrences"][0]["page"]) == ("https://site-a.dev/x", 2)
-
-
-def test_a_missing_extra_is_named(tree, monkeypatch):
-    tree({"a.pdf": "x"})
-    monkeypatch.setitem(sys.modules, "pypdf", None)
-    assert unrot.links("a.pdf").problems == ("a.pdf: reading PDF needs an extra: install unrot[documents]",)
 
 
 def pdf_of(*pages):

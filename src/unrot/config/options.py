@@ -228,6 +228,8 @@ class CrawlOptions(Options):
     max_depth: int | None = _setting(None, values.Whole(0), "N",
         "Read pages up to N links from the start; a sitemap's entries are 1 away.")
     max_pages: int | None = _setting(None, values.Whole(1), "N", "Fetch at most N pages of the site.")
+    max_variants: int = _setting(500, values.Whole(1), "N",
+        "Read at most N generated pages, such as diffs and sort orders, and N variants of one endless URL.")
     max_time: float | None = _setting(None, values.timeout, "DURATION", "Stop after this long, such as 10m.")
     include_host: tuple[str, ...] = _setting((), values.words, "HOST",
         "Crawl this host as part of the site too.")

@@ -20,10 +20,8 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 
 
 def read_pdf(data: bytes, charset: str | None = None, syntax: Syntax = PLAIN) -> Content:
-    try:
-        import pypdf
-    except ImportError:
-        raise InputError("reading PDF needs an extra: install unrot[documents]") from None
+    import pypdf
+
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
         pages = pypdf.PdfReader(io.BytesIO(data)).pages

@@ -7,7 +7,16 @@ from unrot.model import Finding, Occurrence, Outcome, Verdict
 from unrot.reasons import Reason
 from unrot.results.history import Fault, Record, RunSummary, Snapshot, Traffic, dismissals_on, is_failure
 
-_LEFT_OUT_ON_PURPOSE = (Reason.EXCLUDED, Reason.IGNORED, Reason.BASELINE, Reason.ROBOTS, Reason.RISKY_LINK)
+_LEFT_OUT_ON_PURPOSE = (
+    Reason.EXCLUDED,
+    Reason.IGNORED,
+    Reason.BASELINE,
+    Reason.ROBOTS,
+    Reason.RISKY_LINK,
+    Reason.GENERATED_PAGE,
+    Reason.ON_GENERATED_PAGE,
+    Reason.MACHINE_LINK,
+)
 _GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)  # A page that is only refused may be back.
 _ABOUT_OUR_SIDE = (Reason.RATE_LIMITED, Reason.NO_NETWORK)
 _OCCURRENCES_KEPT = 3  # of a link that has been mended

@@ -24,8 +24,13 @@ def snapshot_of_site(result: Result, public_address: str | None, *, checks_fragm
     if public_address:
         own_sites.add(_site_of(public_address))
     main_site = _site_of(next(iter(inbound), ""))
+    # Traffic is kept by path, so the views of `/` belong to that page, and not to `/?p=7` as well.
     pages = {
-        page: PageFacts(count, _site_paths(page, main_site)) for page, count in inbound.items() if page in coverage.read
+        page: PageFacts(
+            count, () if "?" in page and page.partition("?")[0] in inbound else _site_paths(page, main_site)
+        )
+        for page, count in inbound.items()
+        if page in coverage.read
     }
     findings: dict[str, Finding] = {}
     internal: set[str] = set()

@@ -30,6 +30,10 @@ def render(report: Report, *, verdicts: bool = True) -> Iterator[str]:
         head["built"] = report.built._asdict()
     if site := report.site:
         head["pages"] = report.documents
+        head["coverage"] = site.coverage._asdict() | {
+            "read": report.documents,
+            "not_read": dict(site.coverage.not_read),
+        }
         head["orphans"] = site.orphans
         head["sitemap"] = [link(finding, verdicts=verdicts) for finding in site.sitemap]
         head["traps"] = [{"trap": trap, "links": count} for trap, count in site.traps]

@@ -51,7 +51,24 @@ def summary(report: Report, style: Style) -> str:
     scope = f"{counted(counts.total(), 'link')} in {counted(report.documents, 'page' if report.site else 'document')}"
     if report.generators:
         scope += f" ({safe(', '.join(report.generators))})"
-    return f"{start}{scope}: {', '.join(parts)} {times}{_on_the_build(report)}"
+    return f"{start}{scope}: {', '.join(parts)} {times}{_on_the_build(report)}{_on_the_site(report)}"
+
+
+def _on_the_site(report: Report) -> str:
+    """What a crawl has covered."""
+    if not (report.site and report.site.coverage.scope):
+        return ""
+    coverage = report.site.coverage
+    said = f". Read {counted(report.documents, 'page')}"
+    kinds = {"copied": coverage.copies, "generated": coverage.generated}
+    if among_them := ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count):
+        said += f" ({among_them})"
+    if coverage.pdfs:
+        said += f" and {counted(coverage.pdfs, 'PDF')}"
+    said += f" under {safe(', '.join(coverage.scope))}"
+    if coverage.not_read:
+        said += "; not read: " + ", ".join(f"{count:,} {reason.value}" for reason, count in coverage.not_read)
+    return said
 
 
 def _on_the_build(report: Report) -> str:

@@ -69,4 +69,5 @@ def _site(site: SiteFacts, redact: Redact) -> SiteFacts:
         orphans=tuple(map(redact, site.orphans)),
         traps=tuple((redact(trap), count) for trap, count in site.traps),
         left_alone=tuple(dict.fromkeys((redact(url), cause) for url, cause in site.left_alone)),
+        coverage=site.coverage._replace(scope=tuple(map(redact, site.coverage.scope))),
     )
