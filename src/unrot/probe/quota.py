@@ -50,9 +50,11 @@ def asked_wait(reply: Observation, refusals: int = 1) -> float | None:
 
 
 def is_throttled(reply: Observation) -> bool:
-    """GitHub and others refuse with 403 where 429 is meant."""
+    """GitHub and others refuse with 403 where 429 is meant. So does a host that has blocked us until we gave up."""
     if reply.status != 403:
         return reply.status == 429
+    if reply.gave_up:
+        return True
     quota = read_quota(reply)
     return bool(quota and not quota.remaining) or "retry-after" in reply.headers or b"rate limit" in reply.body[:600]
 

@@ -10,7 +10,8 @@ These things are always true:
 - There are at most `slots` workers, so at most that many requests are under way.
 - A request that has to wait holds no worker, so a slow host holds up no other. Adding never blocks.
 - A host is in `_ready` at most once, and exactly when its `listed` is set.
-- Each request that is added gets one observation, even if its host was given up on and it was not sent.
+- Each request that is added gets one observation, even if its host was given up on and it was not sent. The
+  pacer may hold a refusal back and have the request sent again, so it has requests of its own, which go first.
 
 Rendering a page sends nothing by itself, so it takes neither a slot nor a turn at its host. If it did, it could hold
 the very slot that the page's own requests need. Those go ahead of their host's queue, since a browser tab is waiting.
@@ -21,7 +22,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any, NamedTuple
 
 from unrot.exchange import Failure, Fetcher, Observation, Purpose, Request
@@ -32,6 +33,7 @@ from unrot.urls.web import origin_of
 _CAUTIOUS = 2
 # After so many failed final retries, a host's other ones are not sent. A timeout counts for half of that.
 _MOST_FINAL_RETRY_FAILURES = 20
+_MOST_PAGE_TRIES = 4  # of a rendered page's request, on a host that limits our pace
 
 
 class _PageRequest(NamedTuple):
@@ -83,10 +85,14 @@ class HostQueues:
 
     async def send_for_page(self, request: Request, on_turn: Callable[[], None]) -> Observation:
         host = self.host(origin_of(request.url))
-        waiting = _PageRequest(request, on_turn, self._loop.create_future())
-        host.page_requests.append(waiting)
-        self._review(host)
-        return await waiting.answer
+        for _ in range(_MOST_PAGE_TRIES):
+            waiting = _PageRequest(request, on_turn, self._loop.create_future())
+            host.page_requests.append(waiting)
+            self._review(host)
+            reply = await waiting.answer
+            if not host.pacer.refusals.doubts(reply):
+                break
+        return reply
 
     def fail(self, error: Exception) -> None:
         """Ends the run with the first error. Later ones are usually its consequences."""
@@ -106,10 +112,12 @@ class HostQueues:
     def _wait(self, host: _Host) -> float:
         """Seconds until the host's next request may start. Infinity if there is none, or if another must end first."""
         pacer = host.pacer
-        while host.page_requests:
-            if not host.page_requests[0].answer.cancelled():
-                return pacer.wait(monotonic())
+        while host.page_requests and host.page_requests[0].answer.cancelled():
             host.page_requests.popleft()
+        if pacer.refusals.is_busy and (wait := _wait_for_test(host)) is not None:
+            return max(wait, pacer.wait(monotonic()))
+        if host.page_requests:
+            return pacer.wait(monotonic(), for_page=True)
         if not host.queue:
             return math.inf
         if pacer.active >= _CAUTIOUS:
@@ -126,6 +134,8 @@ class HostQueues:
             return
         if wait:
             if host.timer is None or host.timer.when() > self._loop.time() + wait:
+                if host.timer:
+                    host.timer.cancel()
                 host.timer = self._loop.call_later(wait, self._wake, host)
             return
         host.listed = True
@@ -163,19 +173,26 @@ class HostQueues:
                 host.listed = False
                 # The only worker on a host stays with it, which keeps the connection in use.
                 while not self._wait(host):
-                    if host.page_requests:
+                    is_tests_turn = host.pacer.refusals.is_busy and _wait_for_test(host) is not None
+                    if host.page_requests and not is_tests_turn:
                         await self._serve_page(host, host.page_requests.popleft())
                         break
+                    request = host.pacer.refusals.take() if is_tests_turn else _next_in_queue(host)
                     started = monotonic()
-                    request, reply = self._take(host, started)
-                    if reply is None:
+                    if reply := _stand_in(host, request, started):
+                        replies = host.pacer.refusals.note(reply, started, started, host.pacer.active)
+                    else:
+                        host.pacer.start(started)
+                        self._review(host)
+                        busy_before = thread_time()
                         reply = await self._fetcher.fetch(request)
-                        host.pacer.finish(reply, started, monotonic())
+                        replies = host.pacer.finish(reply, started, monotonic(), thread_time() - busy_before)
                         if request.attempt and request.why is Purpose.FINAL_RETRY and not 0 < reply.status < 429:
                             host.final_retry_failures += (
                                 _MOST_FINAL_RETRY_FAILURES // 2 if reply.failure is Failure.TIMEOUT else 1
                             )
-                    self._done(reply)
+                    for reply in replies:
+                        self._done(reply)
                     if self._ready and host.pacer.active:
                         break
                 self._review(host)
@@ -200,24 +217,32 @@ class HostQueues:
             except asyncio.CancelledError:
                 if self.crash.done() or not waiting.answer.cancelled():
                     raise
-                reply = Observation(request, failure=Failure.DROPPED)
-            host.pacer.finish(reply, started, monotonic())
+                reply = Observation(request, failure=Failure.WITHHELD)  # The host is not to blame.
+            for released in host.pacer.finish(reply, started, monotonic()):
+                if released is not reply:
+                    self._done(released)
         if not waiting.answer.done():
             waiting.answer.set_result(reply)
 
-    def _take(self, host: _Host, now: float) -> tuple[Request, Observation | None]:
-        """The host's next request, and what stands in for its answer if it is not to be sent."""
-        pacer = host.pacer
-        if pacer.in_doubt:
-            # Test a silent host with an untried link from the far end: the ones that failed may share a fault.
-            untried = (steps for steps, one in enumerate(reversed(host.queue), 1) if not one.attempt)
-            host.queue.rotate(next(untried, 0))
-        request = host.queue.popleft()
-        if reply := pacer.stand_in(request, now):
-            return request, reply
-        if host.final_retry_failures >= _MOST_FINAL_RETRY_FAILURES and request.why is Purpose.FINAL_RETRY:
-            return request, Observation(request, gave_up=True)
-        pacer.start(now)
-        if not host.listed:
-            self._review(host)
-        return request, None
+
+def _wait_for_test(host: _Host) -> float | None:
+    """Seconds until the pacer has a request of its own to send. None if the host's queue has the turn."""
+    has_other_work = bool(host.queue or host.page_requests)
+    return host.pacer.refusals.wait(monotonic(), host.pacer.active, has_other_work=has_other_work)
+
+
+def _next_in_queue(host: _Host) -> Request:
+    if host.pacer.in_doubt:
+        # Test a silent host with an untried link from the far end: the ones that failed may share a fault.
+        untried = (steps for steps, one in enumerate(reversed(host.queue), 1) if not one.attempt)
+        host.queue.rotate(next(untried, 0))
+    return host.queue.popleft()
+
+
+def _stand_in(host: _Host, request: Request, now: float) -> Observation | None:
+    """What stands in for the answer to a request that is not to be sent."""
+    if reply := host.pacer.stand_in(request, now):
+        return reply
+    if host.final_retry_failures >= _MOST_FINAL_RETRY_FAILURES and request.why is Purpose.FINAL_RETRY:
+        return Observation(request, gave_up=True)
+    return None

@@ -1,11 +1,12 @@
 """How fast one host may be asked. It starts at full speed, and only the host's own answers slow it.
 
 The caller asks `wait` and `stand_in` before a request, and calls `start` and `finish` around each one that it sends.
-It also passes the time in, so nothing here sleeps or reads a clock. Three things can hold a request back:
+It also passes the time in, so nothing here sleeps or reads a clock. Four things can hold a request back:
 
 - An announced quota is a bucket of `_tokens`, which the host refills at `_refill_at`.
-- A refusal halves the pace: `_window`, the requests at once, is halved, and `interval`, the time between their starts,
-  is doubled. Successes win both back. A refusal that announces a quota is left to the bucket.
+- Refusals lower the `Rate`, and successes win it back. One that names a wait does so at once, unless it announces a
+  quota. Any other must first be shown to be about our pace, which is the job of `refusals`.
+- Pages that get slower the more are asked for at once lower the `LoadLimit`.
 - After several links in a row have met silence, one request at a time tests whether the host is down.
 
 If the tests fail, the refusals go on, or the host asks for too long a wait, it is given up on for a while. Its last
@@ -14,22 +15,22 @@ answer then stands in for every request, and none is sent.
 These things are always true:
 
 - `active` counts the requests that have started and not finished.
-- `_window` is between 1 and the configured concurrency, and `interval` is never below the configured one.
 - Requests that were under way together slow the host once, however many of them are refused.
 """
 
 import math
+from collections.abc import Sequence
 
 from unrot.exchange import Failure, Observation, Request
 from unrot.probe.policy import Policy
 from unrot.probe.quirks.forges import REPOSITORY_REQUEST
 from unrot.probe.quota import QUOTA_HEADERS, asked_wait, is_throttled, read_quota, retry_after
 from unrot.probe.walls import wall_in
+from unrot.remote.load import LoadLimit
+from unrot.remote.rate import Rate
+from unrot.remote.refusals import RefusalTest
 
 _SILENCE = (Failure.TIMEOUT, Failure.REFUSED, Failure.UNREACHABLE)
-_FIRST_INTERVAL = 0.05
-_LONGEST_INTERVAL = 2.0
-_RECOVERY = 0.93  # of the interval, for each success
 _DOWN_FOR = 120.0
 _RESERVED_SHARE = 0.2
 _LEAST_RESERVE = 50
@@ -64,17 +65,17 @@ class _TokenReserve:
 
 class Pacer:
     def __init__(self, concurrency: int, interval: float, policy: Policy) -> None:
-        self._concurrency = concurrency
-        self._least_interval = interval
         self._policy = policy
         self.active = 0
         self.answered = False
-        self._window = float(concurrency)
-        self.interval = interval
+        self.refusals = RefusalTest(policy, self._fit_rate, self._give_up_on_block)
+        self._rate = Rate(concurrency, interval)
+        self._load = LoadLimit(concurrency)
+        self._last_start = 0.0
         self._next_start = 0.0
         self._tokens = math.inf
         self._refill_at = 0.0
-        self._refusals = 0
+        self._refusals_in_a_row = 0
         self._slowed_at = -math.inf
         self._silences = self._failed_tests = 0
         self._silence_limit = min(8, max(3, concurrency))
@@ -84,25 +85,33 @@ class Pacer:
         self._token_reserve = _TokenReserve()
 
     @property
+    def interval(self) -> float:
+        return self._rate.interval
+
+    @property
     def in_doubt(self) -> bool:
         """Whether so many links in a row went unanswered that the host may be down."""
         return self._silences >= self._silence_limit
 
     def keep_interval(self, seconds: float, now: float) -> None:
-        self.interval = self._least_interval = max(self._least_interval, seconds)
+        self._rate.keep_interval(seconds)
         self._next_start = max(self._next_start, now + seconds)
 
-    def wait(self, now: float) -> float:
+    def wait(self, now: float, *, for_page: bool = False) -> float:
         """Seconds until a request may start: 0 for now, infinity for when another one ends."""
         if self._given_up and now < self._given_up_until:
             return 0.0
-        if self.active + 1 > self._window or self._test_started is not None:
+        if self.active + 1 > self._rate.window or self._test_started is not None:
             return math.inf
         if self._tokens <= self.active:
             if now < self._refill_at:
                 return math.inf if self.active else max(self._refill_at, self._next_start) - now
             self._tokens = math.inf
-        return self._next_start - now if self._next_start > now else 0.0
+        start = self._next_start
+        # A rendered page's scripts and data are spared, since its time is running and one of them may be a long poll.
+        if self.active >= self._load.window and not for_page:
+            start = max(start, self._last_start + self._load.patience)
+        return start - now if start > now else 0.0
 
     def stand_in(self, request: Request, now: float) -> Observation | None:
         """What to report in place of asking, for a host that is down or has sent us away for long."""
@@ -114,11 +123,29 @@ class Pacer:
 
     def start(self, now: float) -> None:
         self.active += 1
-        self._next_start = now + self.interval
+        self._last_start = now
+        self._next_start = now + self._rate.interval
+        if self._rate.measured_since is None:
+            self._rate.measured_since = now
         if self._silences >= self._silence_limit:
             self._test_started = now
 
-    def finish(self, reply: Observation, started: float, now: float) -> None:
+    def finish(self, reply: Observation, started: float, now: float, own_time: float = 0.0) -> Sequence[Observation]:
+        """Returns the observations that the rules may now have, since a refusal is held back while it is tested.
+
+        `own_time` is how long this process was busy meanwhile, which is no part of the host's response time.
+        """
+        self._note_reply(reply, started, now)
+        if 0 < reply.status < 400 or reply.status == 404:
+            is_html = "html" in reply.headers.get("content-type", "")
+            if is_html:
+                self._load.note(now - started - own_time, self.active + 1, started, now)
+            if not self.refusals.is_busy and not reply.request.side_request:
+                self.refusals.note_served(reply.request, is_page=is_html and reply.status < 400)
+                return (reply,)
+        return self.refusals.note(reply, started, now, self.active)
+
+    def _note_reply(self, reply: Observation, started: float, now: float) -> None:
         self.active -= 1
         was_test = started == self._test_started
         if was_test:
@@ -138,15 +165,20 @@ class Pacer:
                 self._token_reserve.note(reply, now)
         if reply.status >= 400 and not wall_in(reply) and (is_throttled(reply) or reply.status == 503):
             self._note_refusal(reply, started, now)
-        elif self._refusals or self.interval > self._least_interval or self._window < self._concurrency:
-            self._recover(started)
+        elif reply.status < 400 or not self.refusals.is_refusal(reply):
+            self._rate.served += 1
+            if started > self._slowed_at:
+                self._refusals_in_a_row = 0
+                if self._rate.is_reduced:
+                    self._rate.ease()
 
-    def _recover(self, started: float) -> None:
-        if started > self._slowed_at:
-            self._refusals = 0
-            self._window = min(self._concurrency, self._window + 1 / self._window)
-            eased = self.interval * _RECOVERY
-            self.interval = max(self._least_interval, eased if eased > 0.002 else 0.0)
+    def _fit_rate(self, now: float, was_blocked: bool) -> None:
+        self._slowed_at = now
+        self._rate.fit(now, was_blocked=was_blocked)
+        self._next_start = max(self._next_start, now + self._rate.interval)
+
+    def _give_up_on_block(self, reply: Observation, now: float) -> None:
+        self._give_up(reply, now + _DOWN_FOR)
 
     def _note_quota(self, reply: Observation, now: float) -> None:
         if (quota := read_quota(reply)) is None:
@@ -167,19 +199,20 @@ class Pacer:
             if wait and wait <= policy.longest_wait:
                 self._next_start = max(self._next_start, now + wait)
             return
+        if self.refusals.last_served and self.refusals.is_refusal(reply):
+            return
         if retry_after(reply) is not None:
             self._tokens = math.inf
-        if started > self._slowed_at:  # Requests that were already on their way count as one refusal.
+        is_new = started > self._slowed_at  # Requests that were already on their way count as one refusal.
+        if is_new:
             self._slowed_at = now
-            self._refusals += 1
-            if read_quota(reply) is None:
-                self._window = max(1.0, self._window / 2)
-                slower = min(_LONGEST_INTERVAL, max(_FIRST_INTERVAL, self.interval * 2))
-                self.interval = max(self._least_interval, slower)
-        wait = asked_wait(reply, self._refusals)
+            self._refusals_in_a_row += 1
+        wait = asked_wait(reply, self._refusals_in_a_row)
         if wait is None:
-            wait = min(policy.longest_wait, policy.retry_wait * 2 ** min(self._refusals, 3))
-        if wait > policy.longest_wait or self._refusals > max(policy.retries, 3) + 1:
+            wait = min(policy.longest_wait, policy.retry_wait * 2 ** min(self._refusals_in_a_row, 3))
+        if is_new and read_quota(reply) is None:
+            self._rate.slow_down(now + wait)
+        if wait > policy.longest_wait or self._refusals_in_a_row > max(policy.retries, 3) + 1:
             self._give_up(reply._replace(status=429), now + max(wait, _DOWN_FOR))
         else:
             self._next_start = max(self._next_start, now + wait)
