@@ -20,7 +20,7 @@ class Depth(IntEnum):
 
     EXISTS = 0
     ANCHORS = 1
-    LINKS = 2  # of a web page or a stylesheet
+    LINKS = 2  # of a web page, a stylesheet or a PDF
     BODY = 3  # whatever its type
 
 
@@ -123,6 +123,15 @@ class ParsedPage(NamedTuple):
     marking: Marking
 
 
+class View(NamedTuple):
+    """What a browser knows of a rendered page, beyond its markup."""
+
+    address: str  # in the address bar at the end. An app may change it without loading another page.
+    text: str  # what is visible
+    missing: tuple[str, ...] = ()  # the URLs of the data that it asked for and that answered 404 or 410
+    is_loading: bool = False  # whether it stayed blank, or went on showing that it is loading
+
+
 class Observation(NamedTuple):
     """What came of one request."""
 
@@ -138,6 +147,8 @@ class Observation(NamedTuple):
     anchors: PackedAnchors | None = None
     gave_up: bool = False  # the host was given up on, and this stands in for a request that was not sent
     parsed: ParsedPage | None = None
+    view: View | None = None  # None unless the page was rendered
+    loaded_icons: frozenset[str] = frozenset()  # the ids of the SVG symbols that the page's scripts are known to add
 
     @property
     def url(self) -> str:

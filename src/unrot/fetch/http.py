@@ -7,6 +7,7 @@ to more than the sockets that can be spared, the clients that have been idle lon
 
 import asyncio
 import time
+import zlib
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache, partial
@@ -39,6 +40,7 @@ _PREVIEW_SECONDS = 1.5
 # These limits apply after decompression. The last is the sitemap protocol's limit.
 _MOST_BYTES = {Depth.EXISTS: _PREVIEW_BYTES, Depth.ANCHORS: 16 * 2**20, Depth.LINKS: 16 * 2**20, Depth.BODY: 50 * 2**20}
 _SMALL_BODY = 16 * 1024
+_GZIP_START = b"\x1f\x8b"
 _ROUTINE = {"content-type", "content-length", "content-encoding", "transfer-encoding", "connection", "keep-alive"}
 _ROUTINE |= {"date", "server", "etag", "last-modified", "accept-ranges", "cache-control", "expires", "vary"}
 # Browsers accept all of this.
@@ -228,7 +230,9 @@ class HttpFetcher:
         headers = _as_text(response.headers, status)
         media_type = headers.get("content-type", "html").lower()
         textual = "html" in media_type or ((request.side_request or status >= 400) and "image" not in media_type)
-        wanted = textual or request.depth is Depth.BODY or (request.depth is Depth.LINKS and "css" in media_type)
+        wanted = textual or request.depth is Depth.BODY
+        if not wanted and request.depth is Depth.LINKS:
+            wanted = "css" in media_type or _is_readable_pdf(request.url, media_type, response.content_length)
         if wanted and not (request.head or 300 <= status < 400):
             if request.depth or (response.content_length or _SMALL_BODY) >= _SMALL_BODY:
                 body, complete = await _read(response, request.depth if status < 300 else Depth.EXISTS)
@@ -237,6 +241,9 @@ class HttpFetcher:
                     body, complete = bytes(await response.bytes()), True
                 except ERRORS:
                     pass
+            # The client unpacks gzip, but not under its old name (RFC 9110, 8.4.1.3).
+            if body.startswith(_GZIP_START) and _content_encoding(response) == b"x-gzip":
+                body, complete = _gunzip(body, _MOST_BYTES[request.depth])
         if upstream.proxy and status < 400:
             self._second_opinion.note_reached(web.parsed(origin).hostname, upstream.route)
         # Inside a tunnel, or from a host that we know to exist, such an error comes from the site's own gateway.
@@ -273,6 +280,12 @@ class HttpFetcher:
         return (failure, detail) if failure else (Failure.DROPPED, "")
 
 
+def _is_readable_pdf(url: str, media_type: str, length: int | None) -> bool:
+    """A PDF's index is at its end, so the start of one that is past the limit is of no use."""
+    is_pdf = "pdf" in media_type or ("octet-stream" in media_type and url.partition("?")[0].lower().endswith(".pdf"))
+    return is_pdf and (length or 0) <= _MOST_BYTES[Depth.LINKS]
+
+
 def _certificate_of(response: wreq.Response) -> bytes | None:
     certificate = response.tls_info.peer_certificate() if response.tls_info else None
     return bytes(certificate) if certificate else None
@@ -307,6 +320,19 @@ async def _read(response: wreq.Response, depth: Depth) -> tuple[bytes, bool]:
         return b"".join(chunks), room >= 0
     except (TimeoutError, *ERRORS):
         return b"".join(chunks), False
+
+
+def _content_encoding(response: wreq.Response) -> bytes:
+    return b",".join(response.headers.get_all("content-encoding")).strip().lower()
+
+
+def _gunzip(packed: bytes, most_bytes: int) -> tuple[bytes, bool]:
+    """The body as far as the limit allows, and whether that is all of it."""
+    unpacker = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
+    try:
+        return unpacker.decompress(packed, most_bytes), unpacker.eof
+    except zlib.error:
+        return b"", False
 
 
 def socket_limit() -> int:

@@ -11,6 +11,9 @@ _PASSWORD = re.compile(r"^(\s*(?:[a-zA-Z][\w+.-]*:)?[/\\]{2,}[^/?#:]*):[^/?#]*@"
 # A password with a raw / ? or # makes the URL invalid, and is a secret all the same.
 _MALFORMED_PASSWORD = re.compile(r"^(\s*[a-zA-Z][\w+.-]*://[^/?#:@\[]*):(?!\d*(?:[/?#]|$))\S*@")
 _HOST_LIKE = r"(?i)[\w-]\.[a-z]{2,}[/\\∕⁄／⧸╱]|^www\.|^[\w.-]+\.(?:com|org|net|gov|edu|io|dev|co\.uk):?\d*$"
+_NOT_ASCII = r"[^\x00-\x7f]+"
+# Browsers use Windows' larger forms of these encodings.
+_WIDER_CODECS = {"shift_jis": "cp932", "euc-kr": "cp949"}
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 
 
@@ -42,6 +45,31 @@ def without_password(text: str) -> str:
 def poses_as_host(user: str) -> bool:
     """Whether a URL's user name is written so that a reader takes it for the host."""
     return "@" not in user and bool(re.search(_HOST_LIKE, user))
+
+
+def with_query_in(encoding: str, text: str) -> str:
+    """A link as written, with its query escaped in its page's encoding (URL Standard, "query state").
+
+    Its path and its fragment are always UTF-8. So is a query on a page in UTF-16, or in a scheme such as `mailto:`.
+    """
+    address, hash_sign, fragment = text.partition("#")
+    path, _, query = address.partition("?")
+    if query.isascii() or "\ufffd" in query or re.match(r"(?i)\s*(?!https?:|ftp:|file:)[a-z][a-z\d+.-]*:", path):
+        return text
+    import webencodings
+
+    known = webencodings.lookup(encoding)
+    if known is None or known.name in ("utf-8", "utf-16le", "utf-16be", "replacement"):
+        return text
+    codec = _WIDER_CODECS.get(known.name, known.codec_info.name)
+
+    def escaped(run: re.Match[str]) -> str:
+        # A character that the encoding lacks is sent as an HTML character reference.
+        data = run[0].encode(codec, "xmlcharrefreplace")
+        data = re.sub(rb"&#(\d+);", rb"%26%23\1%3B", data)
+        return re.sub(r"[^!$-~]", lambda byte: f"%{ord(byte[0]):02X}", data.decode("latin-1"))
+
+    return f"{path}?{re.sub(_NOT_ASCII, escaped, query)}{hash_sign}{fragment}"
 
 
 def split_credentials(url: str) -> tuple[str, str]:
