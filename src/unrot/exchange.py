@@ -91,6 +91,7 @@ class Request(NamedTuple):
     token: bool = False  # whether GitHub's token goes with it
     rendering: Rendering | None = None  # None if the page is never rendered
     from_page: FromPage | None = None  # None unless a rendered page makes this request
+    site_cookies: tuple[tuple[str, str], ...] = ()  # those that other pages of the site have set, added as it is sent
 
     @property
     def is_for_browser(self) -> bool:

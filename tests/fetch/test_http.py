@@ -31,6 +31,10 @@ BAD_SERVERS = {
         Reply(body=gzip.compress(BODY + b" " * 2**25), headers={"Content-Encoding": "gzip"}),
         "unsure truncated",
     ),
+    "gzip under its old name": (
+        Reply(body=gzip.compress(BODY), headers={"Content-Encoding": "x-gzip"}),
+        "broken missing-fragment",
+    ),
     "HTTP/1.0": (raw(TOP.replace(b"1.1", b"1.0"), b"\r\n", BODY), "broken missing-fragment"),
     "sloppy and many headers": (
         raw(TOP, b"A b : c\r\nD: e\r\n f\r\n", b"X: " + b"y" * 300, b"\r\nX: y" * 300, b"\r\n\r\n", BODY),

@@ -8,8 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from unrot.config.options import AccessOptions
 from unrot.config.values import HARMLESS_HEADERS, HostSettings, split_header, split_login
 from unrot.errors import UsageError
+from unrot.fetch.site_cookies import SiteCookies
 from unrot.probe.policy import host_settings
 from unrot.urls import web
+from unrot.urls.secrets import SessionIds
 
 # These hold addresses, which a report must be able to name.
 _ADDRESSING_HEADERS = ("host", "origin", "referer", "x-forwarded-", "sec-", "content-")
@@ -24,8 +26,14 @@ class Credentials:
     """The run's headers, logins and cookies. This is sent to a cluster's workers, so it keeps no other setting."""
 
     def __init__(
-        self, access: AccessOptions, hosts: Mapping[str, HostSettings], input_origins: Collection[str]
+        self,
+        access: AccessOptions,
+        hosts: Mapping[str, HostSettings],
+        input_origins: Collection[str],
+        session_ids: SessionIds | None = None,
     ) -> None:
+        """`session_ids` is told of the cookies that the site sets, so that they can be redacted."""
+        self.site_cookies = SiteCookies(session_ids or SessionIds())
         self._hosts = {name: HostSettings(headers=host.headers) for name, host in hosts.items()}
         self.everywhere: dict[str, str] = {}
         self._by_origin: dict[str, dict[str, str]] = {}

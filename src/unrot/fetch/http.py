@@ -214,9 +214,10 @@ class HttpFetcher:
             options["headers"] = dict(request.headers)
         if request.token and origin == GITHUB_API:
             options["bearer_auth"] = self._access.github_token
-        if request.cookies or self._credentials.cookies:
+        if request.cookies or request.site_cookies or self._credentials.cookies:
             options["cookie_provider"] = jar = wreq.Jar()
-            for url, cookie in (*self._credentials.cookies, *request.cookies):
+            # A later cookie replaces an earlier one of its name, so no other page can end the user's own session.
+            for url, cookie in (*request.site_cookies, *self._credentials.cookies, *request.cookies):
                 jar.add(cookie, as_sent(url))
         send = client.head if request.head else client.get
         if request.from_page and request.post is not None:

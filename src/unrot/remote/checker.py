@@ -18,6 +18,7 @@ from unrot.exchange import Depth, Fetcher, Observation, Rendering, RenderMode, R
 from unrot.fetch.browser.chromium import find_browser
 from unrot.fetch.credentials import Credentials, basic
 from unrot.fetch.http import HttpFetcher, socket_limit
+from unrot.fetch.site_cookies import CookieFetcher
 from unrot.model import Outcome, PackedAnchors, RemoteTarget, Verdict
 from unrot.probe.page_requests import refusal_of
 from unrot.probe.page_verdicts import needs_anchors, verdict_with_fragment
@@ -80,6 +81,8 @@ class RemoteChecker:
             loader = PageLoader(self._send_for_page, credentials, policy)
             self._fetcher = BrowserFetcher(self._fetcher, program, network.timeout, loader, origins)
             can_render = True
+        if origins:
+            self._fetcher = CookieFetcher(self._fetcher, credentials.site_cookies)
         # A page whose links are wanted is rendered by default. Other sites' scripts run only if the user says so.
         mode = RenderMode(network.render or "auto") if can_render else RenderMode.UNAVAILABLE
         self._page_rendering = Rendering(mode)
@@ -214,7 +217,9 @@ class RemoteChecker:
 
     def _may_cache(self, request: Request) -> bool:
         stricter = request.head or request.rendering or (self._policy.require_https and request.url.startswith("http:"))
-        return not (stricter or request.headers or self._credentials.reach(request.url) or holds_secret(request.url))
+        return not (
+            stricter or request.headers or self._credentials.reach(request.url) or self._holds_secret(request.url)
+        )
 
     def _settle_group(self, group: list[RemoteTarget], first: Request, final: FinalResponse) -> None:
         self.settled += 1
@@ -229,7 +234,10 @@ class RemoteChecker:
             self.cache.put(first, final)
 
     def _ends_in_secret(self, final: FinalResponse) -> bool:
-        return self._credentials.reach(final.page.url) or holds_secret(final.verdict.final_url or "")
+        return self._credentials.reach(final.page.url) or self._holds_secret(final.verdict.final_url or "")
+
+    def _holds_secret(self, url: str) -> bool:
+        return holds_secret(url) or self._credentials.site_cookies.holds_session_id(url)
 
     def _note_mail_domain(self, group: list[RemoteTarget], mail: _Mail, first: Request, final: FinalResponse) -> None:
         ranks = list(Outcome)

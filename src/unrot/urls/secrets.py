@@ -80,6 +80,8 @@ _PREFIXED_TOKEN = (
     r"|[sr]k_(?:live|test)_\w{8,}|(?:npm|hf)_[a-zA-Z0-9]{30,}|unrot_[\w-]{43}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}"
     r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
 )
+# Percent-escapes are matched too, so that the digits of one are never taken for the start of a word.
+_COOKIE_WORD = r"%(?:25)?[0-9A-Fa-f]{2}|([\w-]{10,})"
 # Services whose secret is a step of the path.
 _SECRET_PATH = (
     r"(hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
@@ -124,6 +126,28 @@ def secrets_in_named_url(url: str) -> Iterator[str]:
         is_opaque = len(value) >= _SHORTEST_UNNAMED_SECRET and _is_opaque(value)
         if is_opaque or _is_secret(name, value):
             yield web.unescape(value)
+
+
+class SessionIds:
+    """The opaque parts of the cookies that a site has set. A site may repeat them in its links.
+
+    A site may set a new value with each page, so a text's words are looked up, in place of a search for each value.
+    """
+
+    def __init__(self) -> None:
+        self._known: set[str] = set()
+
+    def add(self, value: str, *, set_by: str) -> None:
+        """A value that stands in the path of the page that set it, such as the product last viewed, is no secret."""
+        path = set_by.partition("?")[0].partition(";")[0]
+        for word in _compiled(_COOKIE_WORD).findall(value):
+            if re.search("[a-zA-Z]", word) and _is_opaque(word) and word not in path:
+                self._known.add(word)
+
+    def redact(self, text: str) -> str:
+        if not self._known:
+            return text
+        return _compiled(_COOKIE_WORD).sub(lambda word: REDACTED if word[1] in self._known else word[0], text)
 
 
 class Redactor:
