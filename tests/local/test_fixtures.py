@@ -70,3 +70,17 @@ def test_named_test_data_is_read(tree, inputs, settings):
 
 def test_test_data_with_no_document_needs_no_note(tree):
     assert read(tree, ["tests/fixtures/a.png"]) == (set(), ())
+
+
+VENDORED = {
+    "Go's": ("vendor/modules.txt", "vendor/site-a.dev/kiln/README.md", False),
+    "a project with its own licence": ("third_party/kiln/LICENSE.txt", "third_party/kiln/README.md", False),
+    "the project's own notes on it": ("third_party/kiln/LICENSE.txt", "third_party/README.md", True),
+    "a chapter with such a name": ("docs/vendor/logo.png", "docs/vendor/a.md", True),
+}
+
+
+@pytest.mark.parametrize(("sign", "page", "is_read"), VENDORED.values(), ids=VENDORED)
+def test_vendored_code_is_passed_over(tree, sign, page, is_read):
+    tree({sign: ""})
+    assert read(tree, [page])[0] == ({page} if is_read else set())

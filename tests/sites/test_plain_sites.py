@@ -48,6 +48,14 @@ def test_markdown_follows_github(tree, link, expected):
     assert offline("docs/page.md") == {link: expected}
 
 
+def test_an_enclosed_letter_stays_in_a_slug(tree):
+    assert faults_in(tree, {"a.md": "# JavaⓇ ®\n[x](#javaⓡ-)"}) == {}
+
+
+def test_brackets_in_front_of_a_link_are_no_reference(tree):
+    assert faults_in(tree, {"a.md": "[The kiln paper][1](a.md)"}) == {}
+
+
 FROM_HTML = {
     "the site is its own root": ("<a href='/about.html'>", "ok"),
     "and the repository is not": ("<a href='/guide.md'>", MISSING),

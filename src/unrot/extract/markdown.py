@@ -275,6 +275,8 @@ class _Reader:
             if link["link_type"] == "Shortcut" or start < taken_until or end - start > LONGEST_LINK:
                 continue
             taken_until = end
+            if self.source.startswith(b"(", end):
+                continue  # In `[Title][1](url)`, the first brackets are prose and the rest is a link.
             if link["link_type"] == "Collapsed" and not self.source.endswith(b"[]", start, end):
                 taken_until += len("[]")
             written = self.source[start:taken_until].decode()

@@ -19,7 +19,8 @@ def github_slug(heading: str) -> str:
 
 def _if_wordlike(match: re.Match[str]) -> str:
     category = unicodedata.category(match[0])
-    return match[0] if category[0] in "LM" or category in ("Nd", "Nl", "Pc") else ""
+    is_enclosed_letter = match[0].islower() or match[0].isupper()  # Unicode counts ⓡ and 🅰 as alphabetic.
+    return match[0] if category[0] in "LM" or category in ("Nd", "Nl", "Pc") or is_enclosed_letter else ""
 
 
 def numbered(slugs: Iterable[str], separator: str = "-") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Folders of test data, whose links are often broken on purpose.
+"""Folders of test data, whose links are often broken on purpose, and copies of other projects, which lack files.
 
 A manual may well have a chapter called `fixtures` or `snapshots`, and passing over that would be a false all-clear. So
 an everyday word counts only where nothing says that the folder is documentation.
@@ -8,6 +8,7 @@ import re
 
 from unrot.sites import generators
 from unrot.sites.detect import Sites
+from unrot.sites.templates import DOCS_FOLDER
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
@@ -24,7 +25,9 @@ _UNDER_TESTS = re.compile(
     r"|baselines?|snapshots?|snaps|stubs|mocks|static|html|templates|source|pages|content|sites?|projects|books?)"
 )
 _TESTS = re.compile(r"_*(?:tests?|testsuite|e2e|(?:unit|integration|e2e)[-_]tests?)_*|.+\.tests?")
-_DOCS = re.compile(r"(?:.+[-_])?(?:docs?|documentation|content|guides?|manual|handbook|wiki|book|pages|blog|_?posts)")
+_VENDOR = re.compile(r"_?vendor(?:ed)?|(?:third|3rd)[-_]?party|externals?|deps")
+_VENDOR_MANIFESTS = ("modules.txt", "vendor.json", "autoload.php")  # of Go and Composer
+_LICENSE = re.compile(r"(?i)licen[cs]e|copying")
 _CODE_SUFFIXES = {"rs", "go", "py", "js", "jsx", "ts", "tsx", "rb", "java", "kt", "cs", "php", "swift", "c", "cpp"}
 
 
@@ -43,7 +46,7 @@ def _within_project(tree: Tree, folder: str) -> list[str]:
 
 def _is_test_data(tree: Tree, sites: Sites, folder: str, named: str) -> bool:
     name = paths.name_of(folder).lower()
-    if _ALWAYS.fullmatch(name):
+    if _ALWAYS.fullmatch(name) or _is_vendored(tree, folder):
         return not _is_published(tree, sites, folder, named)
     parent = paths.parent(folder)
     is_under_tests = "test" in parent.lower() or "e2e" in parent
@@ -59,9 +62,18 @@ def _is_test_data(tree: Tree, sites: Sites, folder: str, named: str) -> bool:
     return is_named_so and not _is_among_docs(names_above) and not _is_published(tree, sites, folder, named)
 
 
+def _is_vendored(tree: Tree, folder: str) -> bool:
+    """A package manager's folder, or a project with a licence of its own in a folder such as `third_party`."""
+    if _VENDOR.fullmatch(paths.name_of(folder)):
+        return any(name in tree.entries(folder) for name in _VENDOR_MANIFESTS)
+    parent = paths.parent(folder)
+    is_among_copies = _VENDOR.fullmatch(paths.name_of(parent)) and bool(_within_project(tree, parent))
+    return bool(is_among_copies) and any(map(_LICENSE.match, tree.entries(folder)))
+
+
 def _is_among_docs(names_above: list[str]) -> bool:
     """Whether the outermost folder with a telling name is one of documentation, as in `docs/testing/tests/`."""
-    telling = [name for name in names_above if _DOCS.fullmatch(name) or _TESTS.fullmatch(name)]
+    telling = [name for name in names_above if DOCS_FOLDER.fullmatch(name) or _TESTS.fullmatch(name)]
     return bool(telling) and not _TESTS.fullmatch(telling[-1])
 
 

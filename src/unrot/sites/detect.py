@@ -6,10 +6,12 @@ until a file comes or goes, or the `shared_facts` of one change.
 
 import re
 from collections.abc import Hashable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from unrot.sites import generators
 from unrot.sites.github import GitHub, asciidoc_facts
+from unrot.sites.home_made import GitHubOrHomeMade
 from unrot.sites.site import MARKDOWN, Serving, Site
 from unrot.sites.static import Static, first_assets
 from unrot.sites.tree import Tree, confined
@@ -20,8 +22,8 @@ if TYPE_CHECKING:
     from unrot.sites.generator import Generator
 
 _PAGE_FORMATS = ("markdown", "mdx", "rst", "asciidoc", "notebook", "html", "css")
-# A monorepo keeps its site one level further down, and that site may publish pages from anywhere in the repository.
-_WORKSPACE_FOLDERS = ("packages", "apps", "sites", "websites", "tools", "hack")
+# A site may lie one level below these, and still publish pages from anywhere in the repository.
+_WORKSPACE_FOLDERS = ("doc", "docs", "packages", "apps", "sites", "websites", "tools", "hack")
 _ID = re.compile(r"""\b(?:id|name)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 _MOST_SIBLINGS = 200  # a folder with more subfolders than this is content, not a project's top
 
@@ -36,6 +38,7 @@ class Sites:
         self._kinds: dict[str, list[str]] = {}
         self._marked: dict[str, list[str]] = {}
         self._github: dict[str, GitHub] = {}
+        self._home_made: dict[str, GitHub] = {}
         self._wikis: dict[str, Site | None] = {}  # by the folder where each would start
 
     def of(self, path: str, format: str, home: str) -> Site:
@@ -119,7 +122,12 @@ class Sites:
                 self._wikis[one] = wiki.site(self._tree, root, self._serving) if wiki else None
             if site := self._wikis.get(one):
                 return site
-        return github
+        if self._root:
+            return github
+        if github.root not in self._home_made:
+            nearby = partial(self.nearby, home=home)
+            self._home_made[github.root] = GitHubOrHomeMade(self._tree, github.root, self._serving, nearby)
+        return self._home_made[github.root]
 
     def github(self, folder: str, home: str) -> GitHub:
         root = self._root or self._tree.repository_root(folder) or home
@@ -162,6 +170,7 @@ class Sites:
             # A guess at an unknown generator must not take pages from a known one.
             known_roots = {site.root for site in found if not site.spec.is_a_guess}
             found = [site for site in found if not (site.spec.is_a_guess and site.root in known_roots)]
+            found = [site for site in found if not _is_a_copied_book(site, found)]
             found.sort(key=lambda site: site.spec.is_a_guess)
             if self._generator not in (None, "github") and not any(
                 site.within_contents(folder) is not None for site in found
@@ -200,3 +209,11 @@ class Sites:
                 site.root_dir = self._root
             self._loaded[kind, folder] = [site] if site else []
         return self._loaded[kind, folder]
+
+
+def _is_a_copied_book(site: "Generator", around: list["Generator"]) -> bool:
+    """A GitBook that was copied among another generator's pages is published by that generator."""
+    return site.name == "GitBook" and any(
+        other.name != site.name and paths.inside(site.root, other.contents[0]) and other.contents[0] != other.root
+        for other in around
+    )

@@ -16,6 +16,7 @@ from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID, github_slug, numbered
 from unrot.model import FOUND, Anchors, Kind
 from unrot.reasons import Reason
+from unrot.sites.github import GitHub
 from unrot.sites.images import is_missing_image
 from unrot.sites.includes import LINKS_WITHIN_PAGE, IncludeGraph
 from unrot.sites.redirects import HostRedirects
@@ -65,6 +66,11 @@ class Generator(Site):
             self.base = web.unescape(url.pathname).rstrip("/")
             if url.hostname != "unknown.invalid":
                 self.address = url.origin + url.pathname.rstrip("/")
+
+    @cached_property
+    def github(self) -> GitHub:
+        """The same files as GitHub shows them."""
+        return GitHub(self.tree, self.tree.repository_root(self.root) or self.root)
 
     # Pages and URLs.
 

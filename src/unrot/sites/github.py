@@ -49,7 +49,7 @@ class GitHub(Site):
     def read(self, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
         if format == "asciidoc":
             return self._asciidoc.read(page, data, syntax)
-        content = super().read(page, format, data, syntax._replace(wikilinks=True) if self._vault_of(page) else syntax)
+        content = super().read(page, format, data, syntax._replace(wikilinks=True) if self.vault_of(page) else syntax)
         return self._api_docs.without_code_references(page, content)
 
     def anchors(self, page: str, format: str, content: Content) -> Anchors:
@@ -62,16 +62,6 @@ class GitHub(Site):
         from unrot.sites.asciidoc.plain import PlainAsciiDoc
 
         return PlainAsciiDoc(self)
-
-    def _vault_of(self, page: str) -> str | None:
-        return next(
-            (
-                one
-                for one in paths.ancestors(paths.parent(page))
-                if ".obsidian" in self.tree.entries(one) and paths.inside(one, self.root) is not None
-            ),
-            None,
-        )
 
     def find_label(self, page: str, link: str, fragment: str, kind: Kind) -> ResolvedPath | None:
         if (kind is Kind.UNROOTED and fragment) or (kind is Kind.LABEL and fragment.startswith("tag=")):
@@ -92,8 +82,8 @@ class GitHub(Site):
             return unsettled(resolved.path, "git ignores it, so the build may make it")
         if resolved.verdict.outcome is Outcome.BROKEN and is_in_programs_templates(self.tree, self.root, page):
             return unsettled(resolved.path, "it stands in a template, and counts from wherever that is used")
-        if vault := self._vault_of(page):
-            return self.find_note(page, link, vault) or resolved
+        if self.vault_of(page):
+            return self.find_note(page, link) or resolved
         return self._api_docs.find(page, link, resolved.path) or resolved
 
     def _find_file(self, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -10,7 +10,7 @@ from unrot.extract.content import Content, Syntax, all_links, with_links
 from unrot.extract.slugs import github_anchors
 from unrot.model import FOUND, Anchors, Kind, Page, Verdict
 from unrot.reasons import Reason
-from unrot.sites.tree import Tree, files_under
+from unrot.sites.tree import Tree, files_under, folders_above
 from unrot.urls import paths, web
 
 MARKDOWN = ("md", "markdown", "mdown", "mkdn", "mkd", "mdx", "qmd")
@@ -60,7 +60,7 @@ class Site(ABC):
 
     def find_note(self, page: str, name: str, vault: str | None = None) -> ResolvedPath | None:
         """As Obsidian finds a wiki link: in any letter case, beside the page or anywhere below the vault."""
-        top = vault or self._vault_around(page) or self.root
+        top = vault or self.vault_of(page) or self.root
         if top not in self._notes:
             self._notes[top] = {}
             for path in files_under(self.tree, top):
@@ -77,8 +77,10 @@ class Site(ABC):
         )
         return next(map(self.at_file, found), None)
 
-    def _vault_around(self, page: str) -> str | None:
-        return next((one for one in paths.ancestors(paths.parent(page)) if ".obsidian" in self.tree.entries(one)), None)
+    def vault_of(self, page: str) -> str | None:
+        """The folder of the Obsidian vault that holds the page."""
+        above = folders_above(page, self.tree.repository_root(paths.parent(page)) or "/")
+        return next((folder for folder in above if ".obsidian" in self.tree.entries(folder)), None)
 
     def scope(self, page: str) -> str:
         """Pages with the same scope resolve every link alike."""
@@ -91,7 +93,7 @@ class Site(ABC):
         if format == "html":
             return formats.html_anchors(content)
         anchors = github_anchors(content)
-        if not self._vault_around(page):
+        if not self.vault_of(page):
             return anchors
         headings = {_heading_key(text) for _, text in content.headings}
         return anchors._replace(names=anchors.names | headings, slug=_heading_key)

@@ -4,12 +4,14 @@ import codecs
 import re
 
 from unrot.extract.content import decode
-from unrot.sites.tree import Tree
+from unrot.sites.tree import Tree, folders_above
 from unrot.urls import paths
 
 _TEMPLATE_FOLDER = re.compile(r"/_?(?:templates?|tmpl|layouts?|partials|includes|views|fragments|components)/")
 _SCAFFOLD_FOLDER = re.compile(r"/_?(?:templates?|template-[\w-]+|skeleton|scaffold|boilerplate)/")
-_DOCS_FOLDER = re.compile(r"/(?:docs?|documentation|content|guides?|manual|wiki|book)/", re.IGNORECASE)
+DOCS_FOLDER = re.compile(
+    r"(?i)(?:.+[-_])?(?:docs?|documentation|content|guides?|manual|handbook|wiki|book|pages|blog|_?posts)"
+)
 _THEME_FOLDER = re.compile(r"/_?(?:themes?|overrides)/")
 _PIECE_NAME = re.compile(
     r"_.*|(?:.*[._-])?(?:component|partial|tpl|tmpl|template|inc|header|footer|nav|navbar|menu)\.\w+"
@@ -75,11 +77,11 @@ def is_in_programs_templates(tree: Tree, top: str, page: str) -> bool:
     if "{{" in within:  # Cookiecutter and Copier fill in the names of folders too.
         return True
     folder = _SCAFFOLD_FOLDER.search(within)
-    if folder is None or _DOCS_FOLDER.search(within, 0, folder.start() + 1):
+    if folder is None or any(map(DOCS_FOLDER.fullmatch, within[: folder.start()].split("/"))):
         return False
     if within.lower().endswith("/templates/readme.md"):  # It tells of the templates.
         return False
-    return any(not PROJECT_FILES.isdisjoint(tree.entries(above)) for above in _folders_above(top, page))
+    return any(not PROJECT_FILES.isdisjoint(tree.entries(above)) for above in folders_above(page, top))
 
 
 def _has_signs(data: bytes) -> bool:
@@ -105,13 +107,9 @@ def _end_of_sample(data: bytes, earliest: int, position: int) -> int:
     return -1
 
 
-def _folders_above(top: str, page: str) -> list[str]:
-    return [folder for folder in paths.ancestors(paths.parent(page)) if paths.inside(folder, top) is not None]
-
-
 def _is_source_code(tree: Tree, top: str, page: str) -> bool:
     """Whether the page lies in a program's project, and in no site of that project with a home page of its own."""
-    for folder in _folders_above(top, page):
+    for folder in folders_above(page, top):
         names = tree.entries(folder)
         is_site = not _TEMPLATE_FOLDER.search(f"/{paths.inside(folder, top)}/") and "src" not in folder.split("/")[-2:]
         if "index.html" in names and is_site and not ("package.json" in names and "src" in names):
@@ -125,7 +123,7 @@ def _loads_its_assets(tree: Tree, top: str, page: str, data: bytes) -> bool:
     """A page whose style or script lies where it says is served from where it lies."""
     for written in _ASSET.findall(data)[:5]:
         asset = written.decode(errors="replace")
-        folders = _folders_above(top, page) if asset.startswith("/") else [paths.parent(page)]
+        folders = folders_above(page, top) if asset.startswith("/") else [paths.parent(page)]
         sites = (folder for folder in folders if not asset.startswith("/") or "index.html" in tree.entries(folder))
         if any(tree.is_file(paths.join(folder, asset)) for folder in sites):
             return True

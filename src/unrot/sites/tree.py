@@ -60,6 +60,11 @@ def confined(tree: Tree, folder: str) -> Tree:
     return Confined(tree, root)
 
 
+def folders_above(path: str, top: str) -> list[str]:
+    """From the file's own folder up to `top`."""
+    return [folder for folder in paths.ancestors(paths.parent(path)) if paths.inside(folder, top) is not None]
+
+
 def files_under(tree: Tree, folder: str, linked: bool = False) -> Iterator[str]:
     """In order, without hidden ones. A link to a folder is followed once, and never back up."""
     if isinstance(tree, Confined) and not tree.holds(folder):

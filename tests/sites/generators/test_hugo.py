@@ -13,7 +13,23 @@ def shortcode(template):
     return BARE | {"layouts/_shortcodes/s.html": template}
 
 
+THEME_MOUNTS = "module: {imports: [{path: t, mounts: [{target: content}, {target: layouts}]}]}"
+UGLY = {"hugo.toml": "uglyURLs = true", "content/b.md": ""}
+SCRATCH = BARE | {"layouts/shortcodes/include.html": '{{ .Scratch.Set "f" (.Get 0) }}{{ .Scratch.Get "f" | readFile }}'}
 CASES = {
+    "a theme's own mounts bring no page": ({"hugo.yaml": THEME_MOUNTS}, PAGE, "[x](/gone/)", MISSING),
+    "a final slash on an ugly URL": (UGLY, PAGE, "[x](/b/)", MISSING),
+    "which Netlify ignores, with letter case": (UGLY | {"netlify.toml": ""}, PAGE, "[x](/B/)", "ok"),
+    "an emoji's name in a heading": ({"hugo.toml": "enableEmoji = true"}, PAGE, "## :lock: A\n[x](#-a)", "ok"),
+    "a title in another alphabet": (THEMED, PAGE, '{{< box title="注意" >}}\n[x](#y)\n{{< /box >}}', NO_ANCHOR),
+    "an include that is hard to follow": (SCRATCH, PAGE, '{{< include "gone.yaml" >}}', MISSING),
+    "TOML 1.1": ({"hugo.toml": "params = {\n a = 1,\n}"}, PAGE, "[x](/gone/)", MISSING),
+    "a GitBook among the pages": (
+        BARE | {"content/book/SUMMARY.md": "# Table of contents", "content/book/b.md": ""},
+        "content/book/a.md",
+        "[x](/book/b/)",
+        "ok",
+    ),
     "an absent theme may have a link hook": (
         {"hugo.toml": "theme = 'x'", "content/b.md": ""},
         "content/a.md",

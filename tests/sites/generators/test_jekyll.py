@@ -12,6 +12,7 @@ PLUGIN = BARE | {"_plugins/tags.rb": "site.pages << TagPage.new('tags')", "guide
 LOOP = TOP + "{% for one in site.data.x %}\n## Glaze {{ one }}\n{% endfor %}\n"
 
 CASES = {
+    "a fence shown in HTML": (BARE, "a.md", TOP + "<div><pre>a\n\n```</pre></div>\n\n[x](gone.md)", MISSING),
     "a missing include": (BARE, "a.md", TOP + "{% include gone.html %}", MISSING),
     "in code too": (BARE, "a.md", TOP + "```\n{% include gone.rb %}\n```", MISSING),
     "in HTML too": (BARE, "a.html", TOP + "{% include gone.html %}", MISSING),

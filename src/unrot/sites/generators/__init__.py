@@ -33,10 +33,13 @@ MARKERS = {
     "docfx": ("docfx.json",),
     "docsify": ("_sidebar.md", "_navbar.md", "_coverpage.md", "index.html + README.md", "index.html + .nojekyll"),
     "eleventy": ("eleventy.config.*", ".eleventy.*"),
+    "hexo": ("_config.yml + source",),
+    "pelican": ("pelicanconf.py",),
+    "vuepress": (".vuepress",),
     "other": (
         *("astro.config.*", "next.config.*", "nuxt.config.*", "svelte.config.*", "rspress.config.*", "vocs.config.*"),
-        *("theme.config.*", "gatsby-config.*", ".vuepress", "myst.yml", "_toc.yml", "siteConfig.js", "retype.yml"),
-        *("_pkgdown.yml", "pelicanconf.py", "make.jl", "_sidebar.md", "_config.yml + source"),
+        *("theme.config.*", "gatsby-config.*", "myst.yml", "_toc.yml", "siteConfig.js", "retype.yml"),
+        *("_pkgdown.yml", "make.jl", "_sidebar.md"),
     ),
 }
 _PAIRS = [(kind, marker.split(" + ")) for kind in MARKERS for marker in MARKERS[kind] if " + " in marker]

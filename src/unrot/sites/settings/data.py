@@ -39,9 +39,7 @@ def read_data_or_nothing(tree: Tree, file: str) -> Setting:
 def parse(text: str, suffix: str, file: str = "", first_line: int = 1) -> Setting:
     try:
         if suffix == "toml":
-            import tomllib
-
-            return _from_plain(tomllib.loads(text), _string_positions(text, file, first_line))
+            return _from_plain(_parse_toml(text), _string_positions(text, file, first_line))
         if suffix == "json":
             import json
 
@@ -100,6 +98,17 @@ def _from_plain(value: object, positions: dict[str, deque[Position]]) -> Setting
         uses = positions.get(value)
         return Setting(value, uses.popleft() if uses else None)
     return Setting(value if value is None or isinstance(value, int | float) else str(value))
+
+
+def _parse_toml(text: str) -> object:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except ValueError:
+        import tomli  # Unlike tomllib before Python 3.15, it reads TOML 1.1, as the generators do.
+
+        return tomli.loads(text)
 
 
 def _parse_yaml(text: str, file: str, first_line: int) -> Setting:

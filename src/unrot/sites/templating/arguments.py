@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from unrot.extract.masked_source import MaskedSource
+from unrot.extract.slugs import github_slug
 from unrot.model import Anchors, Doubt, Kind, Outcome
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.site import ResolvedPath, unsettled
@@ -120,7 +121,9 @@ def doubt_about_titles(call: Call, maker: str) -> list[Doubt]:
         return []
     names = ("id", "name", "title", "header", "heading", "anchor", "label", "0")
     titles = [argument.value for argument in call.arguments if argument.name in names and argument.value]
-    return [Doubt(f"{maker} may make it", respellings(titles))] if titles else []
+    # A title with no ASCII word in it would be a pattern for any name, so it stands only for its own slug.
+    patterns = [respellings([one]) if re.search("[A-Za-z0-9]", one) else re.escape(github_slug(one)) for one in titles]
+    return [Doubt(f"{maker} may make it", "|".join(patterns))] if titles else []
 
 
 def respellings(texts: Iterable[str]) -> str:

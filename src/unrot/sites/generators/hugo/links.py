@@ -36,6 +36,9 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     if link.startswith("../") and site.address and not site.base and not is_found(resolved):
         # At the root of its host, a browser stops climbing.
         resolved = site.served(paths.join("/", f"{site.url_of(page).rpartition('/')[0]}/{link}"), kind) or resolved
+    if not is_found(resolved) and link.startswith("/") and _is_on_netlify(site):
+        # Netlify ignores a final slash, and the case of letters.
+        resolved = site.served(link.rstrip("/").lower(), kind) or resolved
     if kind is Kind.HTML or hook is None:
         return resolved
     content, is_rooted = content_of(site), link.startswith("/")
@@ -61,6 +64,11 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         return resolved
     why = why_it_may_be_content(site, keys)
     return unsettled(source, why) if why else site.missing(source)
+
+
+@per_site
+def _is_on_netlify(site: Generator) -> bool:
+    return any("netlify.toml" in site.tree.entries(folder) for folder in (site.root, site.github.root))
 
 
 def _is_in_own_folder(site: Generator, link: str) -> bool:

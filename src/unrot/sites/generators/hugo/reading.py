@@ -92,7 +92,10 @@ def slugs(site: Generator) -> list[Slug]:
     parser = goldmark(site).get("parser")
     style = parser.get("autoHeadingIDType").text() or parser.get("autoIDType").text()
     rule = {"github-ascii": _ascii_slug, "blackfriday": _blackfriday_slug}.get(style, _slug)
-    return [rule, smart_dashes(rule)]
+    rules = [rule, smart_dashes(rule)]
+    if site.settings.get("enableEmoji").is_on():  # Some versions make the id after `:lock:` has become an emoji.
+        rules.append(lambda text: rule(re.sub(r":[a-z0-9_+-]+:", "🔒", text)))
+    return rules
 
 
 def _slug(text: str) -> str:

@@ -72,7 +72,7 @@ def _included(site: Generator, call: Call) -> list[Argument]:
     for argument in named:
         roles = {use.role for use in template.uses.get(argument.name, ())}
         is_read = Role.FILE in roles or (Role.PAGE in roles and template.pastes_text)
-        is_handed_on = Role.HANDED_ON in roles and _INCLUDES.fullmatch(call.name)
+        is_handed_on = (Role.HANDED_ON in roles or template.pastes_text) and _INCLUDES.fullmatch(call.name)
         # Several arguments may go into one path, and then a bare word is no file's name.
         names_a_file = argument.name in _FILE_ARGUMENTS or re.search(r"\.[a-z]\w*$", argument.value)
         if (is_read or is_handed_on or (template.pastes_text and argument.value.endswith(".md"))) and names_a_file:

@@ -18,9 +18,10 @@ def _makers(site: Generator) -> list[tuple[re.Pattern[str], str]]:
     """The paths from the top of the content that something could supply, each with the reason."""
     makers = list(_adapters(site))
     for module in site.settings.get("module", "imports").items():
-        for mount in module.get("mounts").items():
-            top, _, inner = mount.get("target").text().strip("/").partition("/")
-            if top in ("content", "static"):
+        targets = [mount.get("target").text().strip("/") for mount in module.get("mounts").items()]
+        for top, _, inner in (target.partition("/") for target in targets):
+            # To add one mount to a theme, a site must list all of its usual folders again. Those bring no pages.
+            if top in ("content", "static") and (inner or "layouts" not in targets):
                 makers.append((_at_or_below(inner), f"the module {module.get('path').text()} may supply it"))
     for mount in site.settings.get("module", "mounts").items():
         top, _, inner = mount.get("target").text().strip("/").partition("/")

@@ -3,7 +3,6 @@
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.jekyll.plugins import theme_of
-from unrot.sites.github import GitHub
 from unrot.sites.site import MARKDOWN, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
@@ -14,11 +13,6 @@ from unrot.urls import paths
 def _posts(site: Generator) -> dict[str, str]:
     """By the name that `post_url` knows them by."""
     return {paths.name_of(path).rpartition(".")[0]: path for path in reversed(site.urls) if "/_posts/" in path}
-
-
-@per_site
-def _github(site: Generator) -> GitHub:
-    return GitHub(site.tree, site.tree.repository_root(site.root) or site.root)
 
 
 @per_site
@@ -44,7 +38,7 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     if is_found(resolved):
         return resolved
     if page in _bare_pages(site):
-        on_github = _github(site).find(page, link, kind)
+        on_github = site.github.find(page, link, kind)
         if not on_github.verdict.needs_attention:
             return on_github
     if link.endswith(".md") and not link.startswith("/") and site.within_contents(file):

@@ -22,6 +22,8 @@ _FILTERED = re.compile(
 )
 _TAG = re.compile(r"/?\{%-?\s*(link|post_url)\s+([^%{]+?)\s*-?%\}(#.*)?")
 _END_OF_HTML = re.compile(r"^</(?:div|details|figure|table)>[ \t]*$", re.MULTILINE)  # Markdown may follow at once.
+# For kramdown, HTML runs to its closing tag, so a fence that it shows opens no block of code.
+_FENCE_IN_HTML = re.compile(r"<pre\b(?:(?!</?pre\b|```).)*+```(?:(?!</?pre\b).)*+</pre>", re.DOTALL)
 _LINK_TAG = re.compile(rf"\{{%-?\s*(?P<name>link|post_url)\s{liquid.TAG_ARGUMENTS}")
 
 
@@ -43,6 +45,7 @@ def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -
 
 def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     liquid.hide_code(masked)
+    masked.hide(_FENCE_IN_HTML)
     _follow_liquid(site, page, masked)
     masked.ids |= masked.attribute_ids()
     headings = [text for text in masked.loose_headings() if not EXPLICIT_ID.search(text)]
