@@ -12,7 +12,11 @@ def preprocessor(name):
 
 
 PRINTED = book("") | {"book.toml": "[output.pandoc.profile.pdf]\noutput-file = 'kiln.pdf'"}
+OF_RUST = book("") | {"book.toml": "[output.html]\ngit-repository-url = 'https://github.com/rust-lang/nomicon'"}
 CASES = {
+    "one of Rust's books leads to its library": (OF_RUST, "src/a.md", "[x](../std/index.html)", "skipped offline"),
+    "but not from inside the book": (OF_RUST, "src/s/a.md", "[x](../std/index.html)", MISSING),
+    "another book's neighbours are not known": (book(""), "src/a.md", "[x](../std/index.html)", GENERATED),
     "a preprocessor leaves a plain page sure": (preprocessor("cmdrun"), "src/a.md", "[x](#y)", NO_ANCHOR),
     "and its folders": (preprocessor("cmdrun"), "src/a.md", "[x](gide/b.md)", MISSING),
     "but not one that calls it": (preprocessor("cmdrun"), "src/a.md", "[x](#y)\n\n<!-- cmdrun ls -->", GENERATED),

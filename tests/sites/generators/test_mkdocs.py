@@ -108,6 +108,8 @@ FILLS_B = "def on_page_markdown(text, page):\n    if page.file.src_uri == 'b.md'
 FILLS_MARKER = "def on_page_markdown(text):\n    return text.replace('<!-- people -->', '## People')"
 SETS_ID = "def on_page_markdown(text):\n    return re.sub('<!-- md:(.*) -->', lambda m: f'{{ #{m[1]} }}', text)"
 MACROS = site("plugins: [macros]")
+PLAIN_MACRO = "def define_env(env):\n    @env.macro\n    def table(): return '| a |'"
+VARIABLES = site("plugins: [macros]\nrepo_url: https://site-a.dev/kiln\nextra: {pages: {b: b.md}}")
 API = site("plugins: [mkdocstrings]") | {
     "src/kiln/__init__.py": "from ._oven import *\nfrom ._oven import Oven as Stove",
     "src/kiln/_oven.py": "import lib\nclass Base:\n  def __init__(self): self.heat = 1\n"
@@ -130,6 +132,16 @@ DOUBTS = {
     "and no other comment": (hook(FILLS_MARKER), "[x](#c)\n\n<!-- note -->", NO_ANCHOR),
     "a hook makes an id of its marker": (hook(SETS_ID), "[x](#a.b)\n\n<!-- md:setting a.b -->", "ok"),
     "a macro on its own line": (MACROS, "[x](#c)\n\n{{ table() }}", GENERATED),
+    "a macro that writes plain text": (MACROS | {"main.py": PLAIN_MACRO}, "[x](#c)\n\n{{ table() }}", NO_ANCHOR),
+    "or that asks a library": (
+        MACROS | {"main.py": f"import lib\n{PLAIN_MACRO}"},
+        "[x](#c)\n\n{{ table() }}",
+        GENERATED,
+    ),
+    "a variable in a link": (VARIABLES, "[x]({{ pages.b }}#b)", "ok"),
+    "with a slip after it": (VARIABLES, "[x]({{ pages.b }}#c)", NO_ANCHOR),
+    "a setting in a link": (VARIABLES, "[x]({{ config.repo_url }}/tree)", "skipped offline"),
+    "a variable that the page sets": (VARIABLES, "{% set pages = a %}[x]({{ pages.b }}#c)", GENERATED),
     "a macro in a sentence": (MACROS, "[x](#c) is {{ version }}", NO_ANCHOR),
     "a macro in a heading": (MACROS, "[x](#new-in-2)\n# New in {{ version }}", GENERATED),
     "leaves other headings sure": (MACROS, "[x](#old)\n# New in {{ version }}", NO_ANCHOR),
@@ -170,6 +182,21 @@ DOUBTS = {
 @table(("files", "text", "expected"), DOUBTS)
 def test_doubt_is_narrow(tree, files, text, expected):
     assert verdict_on(tree, files, "docs/a.md", text) == expected
+
+
+AS_PYTHON_MARKDOWN = {
+    "a definition in a paragraph": "[a b][c]\n[c]: gone.md",
+    "an admonition with no space": "!!!note\n    A\n\n    [x](gone.md)",
+    "an indented image in a figure": '<figure markdown="span">\n    ![x](gone.png)\n</figure>',
+    "text on the line of its tag": '<p markdown="1">[x](gone.md)</p>',
+    "text below a rule": "<hr />\n[x](gone.md)",
+    "a tag below a closing one": '<div>\n    <div>\n    </div>\n    <img src="gone.png">\n</div>',
+}
+
+
+@table(("text",), {name: (text,) for name, text in AS_PYTHON_MARKDOWN.items()})
+def test_links_are_read_as_python_markdown_reads_them(tree, text):
+    assert verdict_on(tree, YML, "docs/a.md", text) == MISSING
 
 
 SNIPPETS = site("markdown_extensions: [pymdownx.snippets]") | {"c.py": "# --8<-- [start:one]"}

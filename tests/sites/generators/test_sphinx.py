@@ -66,7 +66,24 @@ def labels(*names):
     return {"l.rst": "".join(f".. _{name}:\n\nT\n=\n\n" for name in names)}
 
 
+GALLERY = site(
+    "extensions = ['sphinx_gallery.gen']\nsphinx_gallery_conf = {'examples_dirs': 'ex', 'gallery_dirs': 'auto'}"
+) | {"ex/fire/plot_kiln.py": "", ".gitignore": "auto/"}
 IN_RST = {
+    "a gallery's page": (GALLERY, ":doc:`auto/fire/plot_kiln`", "ok"),
+    "a gallery's folder": (GALLERY, toctree("auto/fire/index"), "ok"),
+    "a gallery's URL": (GALLERY, "`x <auto/fire/plot_kiln.html>`_", "ok"),
+    "a gallery's label": (GALLERY, ":ref:`sphx_glr_auto_fire_plot_kiln.py`", "ok"),
+    "a page with no script": (GALLERY, ":doc:`auto/fire/plot_oven`", MISSING),
+    "a label with no script": (GALLERY, ":ref:`sphx_glr_auto_fire_plot_oven.py`", NO_ANCHOR),
+    "an image that a script draws": (GALLERY, ".. image:: auto/fire/images/sphx_glr_plot_kiln_001.png", GENERATED),
+    "an extra file": (site("html_extra_path = ['x/key.html']") | {"x/key.html": ""}, "`x <key.html>`_", "ok"),
+    "a file for language models": (site("extensions = ['sphinx_llm.txt']"), "`x <llms.txt>`_", GENERATED),
+    "an include that conf.py tests for": (
+        site("extensions = ['sphinx_selective_exclude.eager_only']\nexists('NEWS.rst')"),
+        ".. only:: news\n\n   .. include:: NEWS.rst",
+        GENERATED,
+    ),
     "an entry": (site(""), toctree("drafts/b"), "ok"),
     "with a title and a suffix": (site(""), toctree("B </drafts/b.rst>"), "ok"),
     "a mistyped entry": (site(""), toctree("drafts/c"), MISSING),
@@ -152,6 +169,7 @@ IN_MYST = {
     "nor is a comment": ("<!--\n```{toctree}\ngone\n```\n-->\n% {doc}`gone`\n\n[x](drafts/b)", "ok"),
     "code in a nested list hides nothing": ("* - ````md\n    ```\n    ````\n\n[x](gone.md)", MISSING),
     "a link that is left as written": ("[x](drafts/b.html){.external}", "ok"),
+    "a document's name climbs no higher than the sources": ("[x](../drafts/b)", "ok"),
     "a known directive makes no anchor": ("```{glossary}\n```\n\n[x](#gone)", NO_ANCHOR),
 }
 
@@ -171,9 +189,9 @@ def test_a_markdown_link_may_name_a_class(tree):
 
 def test_a_slug_is_not_looked_for_in_other_projects(tree):
     files = site(INTERSPHINX + "extensions += ['myst_parser']\nmyst_heading_anchors = 2") | {
-        "a.md": "# Top\n[x](#gone-heading) [](#clay.Wheel)"
+        "a.md": "# Top\n[x](#gone-heading) [](#glaze.Wheel) [](#clay.Wheel)"
     }
-    assert faults_in(tree, files) == {"a.md:2 #gone-heading": "broken", "a.md:2 #clay.Wheel": "unsure"}
+    assert faults_in(tree, files) == {"a.md:2 #gone-heading": "broken", "a.md:2 #glaze.Wheel": "unsure"}
 
 
 def test_the_doubt_names_the_inventory(tree):
@@ -204,6 +222,10 @@ def test_the_links_in_the_settings(tree):
     assert faults_in(tree, files) == dict.fromkeys(
         ["conf.py:5 gone.ico", "conf.py:6 home.html", "moved.txt:4 lost.rst"], "broken"
     )
+
+
+def test_a_static_stylesheet_lies_beside_those_of_the_theme(tree):
+    assert faults_in(tree, site("html_static_path = ['own']") | {"own/a.css": '@import url("theme.css");'}) == {}
 
 
 def test_sources_may_lie_below_the_settings(tree):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import urljoin
 
 from unrot.extract.content import all_links
 from unrot.extract.markdown import read_markdown
@@ -30,6 +31,12 @@ _ADD_NO_ANCHORS = {"links", "index", "mermaid", "katex", "toc", "pagetoc", "aler
 _ADD_NO_ANCHORS |= {"linkcheck", "svgbob", "plantuml", "graphviz", "emojicodes", "last-changed", "embedify", "tabs"}
 _RULE = re.compile(r"^r\[([\w.-]+)\]$", re.MULTILINE)
 _TERM = re.compile(r"^(\S.*)\n\n? {0,3}:[ \t]", re.MULTILINE)
+# Rust's own books and libraries are published side by side, and link to one another by relative paths.
+_RUST_DOCS = "https://doc.rust-lang.org"
+_IN_RUST_DOCS = re.compile(
+    r"/(?:std|core|alloc|proc_macro|book|reference|nomicon|cargo|rustc|rustdoc|edition-guide|rust-by-example"
+    r"|unstable-book|style-guide|error_codes)/"
+)
 _NAMES_CODE = re.compile(r"::|^`|^\w+[.@]\w|!$|^[A-Z]\w+$")
 
 
@@ -224,7 +231,18 @@ def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.ids.update(_slug_before_0_5(text.strip()) for text in re.findall(r"<h[1-6]>([^<]*)", masked.text))
 
 
+def _in_rust_docs(site: Generator, page: str, destination: str) -> str | None:
+    """The URL of a link that leaves one of Rust's own books for another, or for the standard library."""
+    repository = site.settings.get("output", "html", "git-repository-url").text()
+    if "github.com/rust-lang/" not in repository or not destination.startswith("../"):
+        return None
+    url = urljoin(f"/this-book{site.url_of(page)}", destination)
+    return _RUST_DOCS + re.sub(r"\.md(?=#|$)", ".html", url) if _IN_RUST_DOCS.match(url) else None
+
+
 def _rewrite(site: Generator, page: str, link: Link) -> Link | None:
+    if link.kind is Kind.LINK and (url := _in_rust_docs(site, page, link.destination)):
+        return link._replace(destination=url, span=None)
     if link.kind in (Kind.UNDEFINED, Kind.DOUBTFUL) and link.destination in _rules(site):
         return link._replace(kind=Kind.LINK)
     if link.kind is Kind.UNDEFINED and _preprocessors(site) and _NAMES_CODE.search(link.destination):

@@ -7,7 +7,7 @@ from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID, github_slug
 from unrot.model import Doubt, Kind, Link
 from unrot.sites.generator import Generator
-from unrot.sites.generators.mkdocs import references, snippets
+from unrot.sites.generators.mkdocs import macros, references, snippets
 from unrot.sites.generators.mkdocs.scripts import Script, scripts
 from unrot.sites.generators.mkdocs.settings import extension, extensions, has_attr_list, has_autorefs, plugins
 from unrot.sites.generators.mkdocs.slugs import EMOJI, ascii_slug
@@ -18,10 +18,17 @@ from unrot.sites.tree import files_under
 from unrot.urls import web
 
 _MOST_READERS = 20
-_BLOCK_MARKER = re.compile(r"(?<![^\n \t])(?<!\S )(?:!!!|\?\?\?\+?|===[!+]?) +(?=\S)|(?<![^\n \t])(?<!\S ):   ")
+_BLOCK_MARKER = re.compile(
+    r"(?<![^\n \t])(?<!\S )(?:(?:!!!|\?\?\?\+?|===[!+]?) +(?=\S)|(?:!!!|\?\?\?\+?)[a-z])|(?<![^\n \t])(?<!\S ):   "
+)
 _SPACED_DESTINATION = re.compile(r"(?<=\]\()[^\s()<>\"'][^()<>\"'\n]{0,200}\.\w{2,4}(?:#[^\s()]*)?(?=\))")
-_MACRO = re.compile(r"\{\{[^{}\n]{0,300}\}\}|\{%[^{}]{0,500}%\}")
-_MACRO_BLOCK = re.compile(r"^[ \t]*\{\{-?\s*([\w.]+)[^{}]{0,1000}\}\}[ \t]*$", re.MULTILINE)
+_DEFINITION = re.compile(r"^[ \t]*+(\[[^\[\]^\n]++\]: *+\S++)(?= *(?:[\"'(].*)?$)", re.MULTILINE)
+# CommonMark would take the text after these tags for raw HTML, or the indented line below them for code.
+_TAG_BEFORE_MARKDOWN = re.compile(
+    r"^[ \t]*+(?:<(?!a |[^<>\n]*\bid=)\w+[^<>\n]* markdown\b[^<>\n]*+>(?= *[^\s<]| *\n {4,}[!\[<])"
+    r"|</\w+>(?= *\n {4,}<\w)|<hr ?/?>(?= *\n.*\]\())",
+    re.MULTILINE,
+)
 _MARKER = re.compile(r"(?:<!--|\{\{|\{%|\[\[) *([A-Za-z][\w-]+)([^\n<>{}]{0,200})")
 _MATH = re.compile(r"\\\((?:[^\n]|\n(?!\n)){1,600}?\\\)|^[ \t]*\\\[(?:[^\n]|\n(?!\n)){1,4000}?\\\]", re.MULTILINE)
 _NUMBERED_VERSION = re.compile(r"/v?\d+\.[\d.]+/")
@@ -44,19 +51,20 @@ def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
         masked.edit(_MATH, lambda math: re.sub(r"\S", "x", math))
     _add_ids(site, masked)
     masked.doubts += _plugin_doubts(site, masked)
+    masked.doubts += macros.doubts(site, masked)
     for script in scripts(site):
         if script.changes_pages:
             _follow_hook(script, site.within_contents(page) or page, masked)
     # An admonition, a tab or a definition holds indented text, as a list item does.
     masked.edit(_BLOCK_MARKER, lambda marker: "-   ".ljust(len(marker), "x"))
+    masked.edit(_TAG_BEFORE_MARKDOWN, lambda tag: re.sub(r"\S", "x", tag))
     masked.open_up_html()
+    # A definition counts on any line, also in the middle of a paragraph.
+    definitions = (masked.text[slice(*match.span(1))] for match in _DEFINITION.finditer(masked.prose))
+    masked.included.append("\n".join(definitions))
     masked.shield(_SPACED_DESTINATION)
-    if scripts(site) or _has_macros(site) or "include-markdown" in plugins(site):
-        masked.shield(_MACRO)
-
-
-def _has_macros(site: Generator) -> bool:
-    return not plugins(site).keys().isdisjoint(("macros", "markdownextradata"))
+    if scripts(site) or macros.has_macros(site) or "include-markdown" in plugins(site):
+        masked.shield(macros.MACRO)
 
 
 def _add_ids(site: Generator, masked: MaskedSource) -> None:
@@ -88,14 +96,6 @@ def _plugin_doubts(site: Generator, masked: MaskedSource) -> Iterator[Doubt]:
         yield Doubt("the tags plugin may make it")
     if "markdown-exec" in plugins(site) and _EXECUTED.search(masked.text):
         yield Doubt("a block that markdown-exec runs may make it")
-    if "{{" not in masked.prose or not (_has_macros(site) or scripts(site)):
-        return
-    for heading in re.findall(r"(?m)^#+ *(.*\{\{.*)", masked.prose):
-        parts = [re.escape(ascii_slug(part)) for part in _MACRO.split(heading)]
-        yield Doubt("a macro fills in a heading", f"{parts[0]}.*{parts[-1]}")
-    if _has_macros(site):
-        for name in dict.fromkeys(_MACRO_BLOCK.findall(masked.prose)):
-            yield Doubt(f"the macro {name} may make it", pastes_text=True)
 
 
 def _follow_hook(script: Script, relative: str, masked: MaskedSource) -> None:
@@ -118,6 +118,8 @@ def _follow_hook(script: Script, relative: str, masked: MaskedSource) -> None:
 def rewrite(site: Generator, page: str, link: Link) -> Link | None:
     if link.kind in (Kind.UNDEFINED, Kind.DOUBTFUL) and has_autorefs(site) and not link.destination.startswith("^"):
         return references.as_reference(site, link)
+    if "{{" in link.destination and macros.has_macros(site):
+        link = macros.with_variables(site, page, link)
     if site.address and site.settings.get("extra", "version").is_set and _NUMBERED_VERSION.match(link.destination):
         # That version's source is not here, but the published site can be asked.
         return link._replace(destination=web.origin_of(site.address) + link.destination, span=None)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Script(NamedTuple):
     strings: frozenset[str]
     calls: frozenset[str]
     replaced: frozenset[str]  # the texts that it gives to `str.replace`
+    uses_libraries: bool  # besides Python's own
 
     @property
     def writes_files(self) -> bool:
@@ -40,6 +42,12 @@ class Script(NamedTuple):
     @property
     def may_write_headings(self) -> bool:
         return not self.calls.isdisjoint(_READS) or any(map(_HEADING.search, self.strings))
+
+    @property
+    def writes_only_plain_text(self) -> bool:
+        """Whether all that it can write is in its source, and holds no heading, id or definition."""
+        has_markup = any(re.search(r"#|\b(?:id|name)=|\]:", text) for text in self.strings)
+        return not (has_markup or self.uses_libraries or self.may_write_headings)
 
     def mentions(self, name: str) -> bool:
         """Whether the name of a file or a folder is a step of a path that it holds."""
@@ -84,4 +92,5 @@ def _read_script(site: Generator, label: str, file: str) -> Script:
         strings=frozenset(strings),
         calls=frozenset(re.findall(r"\b(\w+)\(", whole)) | ({"write"} if "mkdocs_gen_files" in whole else set()),
         replaced=frozenset(re.findall(r"""\.replace\(\s*["']([^"'\n]{5,})["']""", whole)),
+        uses_libraries=any(name.partition(".")[0] not in sys.stdlib_module_names for name in imported),
     )

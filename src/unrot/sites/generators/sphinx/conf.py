@@ -45,11 +45,13 @@ def layout(site: Generator) -> Layout:
     settings = site.settings
     extra = settings.child("html_extra_path")
     templates = ["_templates", "_static"]
-    templates += settings.child("templates_path").texts() + settings.child("html_theme_path").texts()
+    for name in ("templates_path", "html_theme_path", "html_static_path"):
+        templates += settings.child(name).texts()
+    folders = (paths.join(site.root, name) for name in templates)
     return Layout(
         contents=[site.root],
         statics=[paths.join(site.root, name) for name in extra.texts()],
-        templates=[paths.join(site.root, name) for name in templates if name != "."],
+        templates=[folder for folder in folders if paths.inside(site.root, folder) is None],
         address=settings.child("html_baseurl").known_text(),
         depends_on=[Dependence(extra, Decides.STATICS)],
     )

@@ -4,7 +4,7 @@ import re
 
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
-from unrot.sites.generators.sphinx import conf
+from unrot.sites.generators.sphinx import conf, gallery
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.urls import paths
 
@@ -26,6 +26,8 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         candidates = [file, *(_sources_named(site, file) if kind is Kind.LINK else ())]
     if found := site.first_file(candidates):
         return site.at_file(found, kind)
+    if kind is Kind.LINK and (document := _document_named(site, page, link)):
+        return document
     if _GENERATED.search(file) and kind is not Kind.IMAGE:
         return ResolvedPath(file)
     is_external = site.settings.child("myst_all_links_external").is_set
@@ -36,12 +38,22 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     return unsettled(file, why) if why else site.missing(file)
 
 
+def _document_named(site: Generator, page: str, link: str) -> ResolvedPath | None:
+    if paths.inside(page, site.root) is None:
+        return None
+    name = conf.document_name(site, page, link)
+    if found := conf.documents(site).get(name):
+        return site.at_file(found, Kind.DOCUMENT)
+    script = gallery.documents(site).get(name)
+    return ResolvedPath(script) if script else None
+
+
 def find_document(site: Generator, page: str, link: str) -> ResolvedPath:
     """A document is named without its suffix."""
+    if document := _document_named(site, page, link):
+        return document
     is_among_documents = paths.inside(page, site.root) is not None
     name = conf.document_name(site, page, link)
-    if is_among_documents and (found := conf.documents(site).get(name)):
-        return site.at_file(found, Kind.DOCUMENT)
     stem = paths.join(site.root, name) if is_among_documents else conf.file_named(site, page, link)
     if found := site.first_file(_sources_named(site, stem)):
         if page not in site.urls or found.endswith(".py"):  # Pages that are left out may link to one another.
@@ -90,4 +102,6 @@ def _find_from_html(site: Generator, page: str, link: str, file: str) -> Resolve
 def doubt(site: Generator, url: str) -> str | None:
     if _GENERATED.search(url):
         return "Sphinx makes it"
+    if re.search(r"/llms[\w-]*\.txt$|\.html\.md$", url) and any("llm" in name for name in conf.extensions(site)):
+        return "an extension may make it for language models"
     return site.may_be_made(paths.join(site.root, url.removesuffix(".html").strip("/") + ".rst"))

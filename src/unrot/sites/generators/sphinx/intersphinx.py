@@ -1,6 +1,7 @@
 """The other projects whose labels a project may use, and their inventories."""
 
 import re
+import sys
 import zlib
 from typing import NamedTuple
 
@@ -61,6 +62,10 @@ def lookup(site: Generator, name: str, *, is_a_role: bool) -> Lookup | None:
     project, colon, rest = name.removeprefix(prefix).partition(":")
     if colon and (named := [one for one in known if project in (one.name, ANY)]):
         return Lookup(prefix + rest, named, True)
+    package, dot, _ = name.partition(".")
+    is_mapped = any(one.name == ("python" if package in sys.stdlib_module_names else package) for one in known)
+    if dot and is_mapped and not is_a_role:  # A Markdown link names one of that project's objects.
+        return Lookup(name, known, True)
     is_prefixed = colon and " " not in project and "autosectionlabel" not in conf.code(site)
     if (is_prefixed or (colon and prefix)) and (unknown := [one for one in known if one.name == ANY]):
         return Lookup(name, unknown, True)

@@ -7,7 +7,7 @@ from unrot.extract.rst import TERM, normal_name
 from unrot.model import Kind, Verdict
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator, is_found
-from unrot.sites.generators.sphinx import conf, docstrings, intersphinx, made, outline
+from unrot.sites.generators.sphinx import conf, docstrings, gallery, intersphinx, made, outline
 from unrot.sites.generators.sphinx.markup import OTHER_DOCUMENT
 from unrot.sites.generators.sphinx.reading import anchor_names
 from unrot.sites.generators.sphinx.slips import OwnLabels
@@ -24,7 +24,7 @@ _MOST_NAMED = 3
 def _labels(site: Generator) -> dict[str, str]:
     """The file that holds each."""
     setting = site.settings.child("autosectionlabel_prefix_document")
-    labels = dict.fromkeys(_BUILT_IN, site.root)
+    labels = dict.fromkeys(_BUILT_IN, site.root) | gallery.labels(site)
     for document, file in outline.sources(site):
         found = outline.outline_of(site, file)
         labels |= dict.fromkeys(found.labels, file)
@@ -133,6 +133,8 @@ def _verdict_on_missing(site: Generator, page: str, name: str, kind: Kind) -> Ve
         return Verdict.unsure(Reason.GENERATED, _why_elsewhere(lookup))
     if name.startswith(OTHER_DOCUMENT):
         return Verdict.unsure(Reason.GENERATED, _why_elsewhere(lookup)) if lookup else _without_an_inventory(site)
+    if gallery.is_label_of_a_script(site, name):
+        return Verdict.broken(Reason.MISSING_FRAGMENT, "the gallery has no such script")
     if has_its_form:
         return Verdict.unsure(Reason.GENERATED, maker)
     own = _own_labels(site)

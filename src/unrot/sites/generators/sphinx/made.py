@@ -5,7 +5,7 @@ import sys
 
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator
-from unrot.sites.generators.sphinx import conf, docstrings, outline
+from unrot.sites.generators.sphinx import conf, docstrings, gallery, outline
 from unrot.sites.site import Site
 from unrot.sites.spec import per_site
 from unrot.urls import paths
@@ -33,7 +33,8 @@ _LABELS_MADE = {
     "cmake|oslo|collections|antsibull|matlab": ".*",
 }
 _MAKES_LABELS = re.compile(
-    r"""note_explicit_target|labels["']\]|\.(?:anon)?labels\b|missing-reference|\.\. _(?:[\w-]*[{%]|["'])|\(\{.*\}\)="""
+    r"""note_explicit_target|labels["']\]|\.(?:anon)?labels\b|missing-reference"""
+    r"""|\.\. _`?(?:[\w-]*[{%]|["'])|\(\{.*\}\)="""
 )
 _LABEL_PREFIX = re.compile(r"""(?:["']|\.\. _)([a-z][a-z0-9_-]{0,40}[-_])(?:\{|%s)""")
 _WRITES_FILES = re.compile(r"\.write|\bcopy(?:file|tree|2)?\(|symlink|subprocess|os\.system|urlretrieve|apidoc|savefig")
@@ -99,7 +100,7 @@ def _answers(site: Generator) -> dict[str, str | None]:
 
 def _why_it_may_be_made(site: Generator, path: str) -> str | None:
     tree = site.tree
-    if tree.is_file(path) or tree.is_folder(path):
+    if tree.is_file(path) or tree.is_folder(path) or gallery.lacks(site, path):
         return None
     if tree.is_ignored(path) and not tree.is_ignored(site.root):
         return "git ignores it, so the build may make it"
@@ -121,6 +122,9 @@ def _maker_of(site: Generator, path: str) -> str | None:
         return "autosummary"
     if " (links)." in path and "rst.linker" in conf.code(site):
         return "rst.linker"
+    # Under this extension `only` hides an include from the build, and conf.py may test for the file first.
+    if "eager_only" in conf.code(site) and paths.name_of(path) in conf.code(site):
+        return "a step before the build"
     if paths.inside(path, site.root) is None:
         return None
     # A script names the first folder or file on the way that is not there.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from unrot.model import Kind
 from unrot.sites.generator import Generator
-from unrot.sites.generators.sphinx import conf, finding
+from unrot.sites.generators.sphinx import conf, finding, gallery
 from unrot.sites.settings.value import Position, Setting
 from unrot.sites.site import ResolvedPath
 from unrot.sites.spec import NavigationLink, per_site
@@ -21,11 +21,14 @@ _REDIRAFFE_LINE = re.compile(rf"\s*{_PATH}\s+{_PATH}\s*$")
 
 def publish(site: Generator) -> Iterator[tuple[str, str]]:
     pages = list(conf.documents(site).items())
+    pages += ((name, "") for name in gallery.documents(site))
     pages += ((old.rpartition(".")[0] or old, "") for old in _rediraffe(site))
     pages += ((name, "") for setting in ("redirects", "html_additional_pages") for name in _table(site, setting))
     for name, source in pages:
         yield f"/{name.removesuffix('.html')}.html", source
         yield f"/{name}/".removesuffix("index/"), source  # as the dirhtml builder publishes it
+    # `html_extra_path` may name single files, which are copied to the root.
+    yield from ((f"/{paths.name_of(path)}", path) for path in site.statics if site.tree.is_file(path))
 
 
 def _table(site: Generator, name: str) -> dict[str, Setting]:
