@@ -279,8 +279,10 @@ class Remedy(StrEnum):
     SIMILAR = "similar"
     HTTPS = "https"
     ARCHIVE = "archive"
+    SCHEME = "scheme"
 
 
+GUESSES = (Remedy.ARCHIVE, Remedy.SIMILAR, Remedy.HTTPS, Remedy.REDIRECT, Remedy.SCHEME)  # `fix --include` takes these
 _WHY = {
     Remedy.RENAMED: "git recorded the move",
     Remedy.CASE: "the same but for letter case",
@@ -288,6 +290,7 @@ _WHY = {
     Remedy.SIMILAR: "the nearest match",
     Remedy.HTTPS: "https serves it",
     Remedy.ARCHIVE: "an archived copy",
+    Remedy.SCHEME: "a browser takes this one for a path",
 }
 
 
@@ -331,6 +334,14 @@ class Finding(NamedTuple):
     occurrences: tuple[Occurrence, ...]
 
 
+class Suspect(NamedTuple):
+    """A link that may well answer, and that an editor would still want to change."""
+
+    url: str
+    why: str
+    occurrences: tuple[Occurrence, ...]
+
+
 class SiteCoverage(NamedTuple):
     """How much of a site a crawl read."""
 
@@ -350,6 +361,7 @@ class SiteFacts(NamedTuple):
     traps: tuple[tuple[str, int], ...]  # each with the number of links that it cost
     left_alone: tuple[tuple[str, str], ...] = ()  # each link that might have changed the site, and why
     coverage: SiteCoverage = SiteCoverage()
+    suspects: tuple[Suspect, ...] = ()
 
 
 class BuiltFacts(NamedTuple):

@@ -19,7 +19,7 @@ class Reason(StrEnum):
 
     # ok
     FOUND = "found", "exists", "nothing to do"
-    MOVED_PERMANENTLY = "moved-permanently", "moved for good", "link to the new address when convenient"
+    MOVED_PERMANENTLY = "moved-permanently", "moved for good", "link to the new address"
     ACCEPTED = "accepted", "accepted by a setting", "nothing to do"
 
     # broken
@@ -37,6 +37,7 @@ class Reason(StrEnum):
     DECEPTIVE_URL = "deceptive-url", "poses as another host", "remove the link, or the part before the @"
     UNDEFINED_REFERENCE = "undefined-reference", "the reference is not defined", "define it, or correct its label"
     INSECURE_LINK = "insecure-link", "uses http where https works", "change the link to https"
+    DENIED = "denied", "a setting forbids this address", "link elsewhere, or remove the link"
     NO_MAIL_SERVER = "no-mail-server", "the domain takes no mail", "correct the address"
 
     # unsure

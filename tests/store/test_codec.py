@@ -4,7 +4,7 @@ import json
 import zlib
 from datetime import date
 
-from unrot.model import Finding, Kind, Occurrence, Outcome, Remedy, Suggestion, Verdict
+from unrot.model import Finding, Kind, Occurrence, Outcome, Remedy, Role, Suggestion, Verdict
 from unrot.reasons import Reason
 from unrot.results.history import PageFacts, Traffic
 from unrot.store import codec
@@ -21,13 +21,19 @@ def test_a_finding():
     at = Occurrence(
         "a.md", 1, 2, "é", definition=3, cell=4, page=5, text="A", region="nav", kind=Kind.LINK, suggestion=suggestion
     )
-    finding = Finding("u", verdict, (at,))
+    finding = Finding("u", verdict, (at._replace(role=Role.SHARING_IMAGE, title="T"),))
     text = (
         '[["broken","not-found","why",404,"https://kiln.test/b"],'
-        '[["a.md",1,2,"\\u00e9",3,4,5,"A","nav",2,["c","renamed",true]]]]'
+        '[["a.md",1,2,"\\u00e9",3,4,5,"A","nav",2,["c","renamed",true],"sharing image","T"]]]'
     )
     assert stored(codec.encode_finding(finding)) == text
     assert codec.decode_finding("u", json.loads(text)) == finding
+
+
+def test_an_occurrence_from_before_roles():
+    text = '[["broken","not-found","",null,null],[["a.md",1,2,"b",null,null,null,"A",null,2,null]]]'
+    at = Occurrence("a.md", 1, 2, "b", text="A", kind=Kind.LINK)
+    assert codec.decode_finding("u", json.loads(text)).occurrences == (at,)
 
 
 def test_an_occurrence_from_before_suggestions():

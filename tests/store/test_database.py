@@ -47,6 +47,13 @@ def test_a_stored_history_opens_whole(sample):
     assert [row["url"] for row in report["fixed"]] == ["mended.md"]
 
 
+def test_a_stored_place_keeps_its_role_and_title():
+    with closing(sqlite3.connect("h.db")) as connection:
+        connection.executescript(Path(__file__).with_name("sample-0004.sql").read_text())
+    (row,) = cli_json("report", "https://shop.site-a.dev/", "--db", "h.db")["internal"]
+    assert (row["title"], row["links"][0]["role"]) == ("Shop", "sharing image")
+
+
 def test_a_newer_history_is_refused_untouched(web, db):
     site = web.site({"/": page("/gone")})
     monitor(site.url, db)

@@ -19,14 +19,14 @@ from unrot.fix.plan import Plan, Proposal
 from unrot.fix.planner import plan_fixes
 from unrot.fix.write import write
 from unrot.history.push import Dashboard
-from unrot.model import Outcome, Remedy, Watcher
+from unrot.model import GUESSES, Outcome, Remedy, Watcher
 from unrot.output.json import SCHEMA, dumps
 from unrot.output.terminal import Style, counted, place, safe
 from unrot.results.result import Listing
 from unrot.run.pipeline import Purpose
 from unrot.workspace.disk import write_atomically
 
-_GUESSES = [remedy.value for remedy in (Remedy.ARCHIVE, Remedy.SIMILAR, Remedy.HTTPS, Remedy.REDIRECT)]
+_GUESSES = [remedy.value for remedy in GUESSES]
 _LOOKS = {"+": Outcome.OK, "-": Outcome.BROKEN, "@": "link", "d": "bold"}
 
 

@@ -26,7 +26,7 @@ from unrot.config.options import (
 )
 from unrot.config.scope import Scope
 
-_REPORT_FORMATS = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github")
+_REPORT_FORMATS = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github", "html")
 _DIGEST_FORMATS = ("text", "json", "markdown", "csv", "html")
 _READING_FILES = (InputOptions, FileLinkOptions)
 _ASKING_HOSTS = (UrlOptions, NetworkOptions, AccessOptions)
@@ -89,6 +89,7 @@ COMMANDS = {
         "URL",
         (
             "unrot crawl https://example.com/docs/                 this folder of the site",
+            "unrot crawl https://example.com -o report.html        a report for an editor",
             "unrot crawl https://example.com --resume site.state   go on after an interruption",
             "unrot crawl https://staging.example.com --basic-auth user:password --ignore-robots",
         ),

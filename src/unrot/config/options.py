@@ -126,9 +126,15 @@ class UrlOptions(Options):
 
     offline: bool = _switch(False, "Check local links only, and make no request.")
     fragments: bool = _switch(True, "Check that the part after # exists.")
+    exclude_fragments: tuple[str, ...] = _setting((), values.patterns, "REGEX",
+        "For URLs that match, check the page and not the part after #.")
     exclude: tuple[str, ...] = _setting((), values.patterns, "REGEX", "Skip URLs that match.")
     include: tuple[str, ...] = _setting((), values.patterns, "REGEX",
         "Check matching URLs even if excluded; with no --exclude, check only those.")
+    exclude_selector: tuple[str, ...] = _setting((), values.texts, "SELECTOR",
+        "Skip the links in HTML elements that match this CSS selector, such as .comments or [data-ad].")
+    deny: tuple[str, ...] = _setting((), values.patterns, "REGEX",
+        "Call URLs that match broken, even if they work. Use it for a host that you have retired.")
     remap: tuple[str, ...] = _setting((), values.remaps, "'REGEX URL'",
         "Check another URL in place of one that matches; $1 stands for a group.")
     scheme: tuple[str, ...] = _setting((), values.words, "LIST",
@@ -137,6 +143,9 @@ class UrlOptions(Options):
     exclude_loopback: bool = _switch(False, "Skip links to localhost and loopback addresses.")
     include_mail: bool = _switch(False, "Ask DNS whether each mail address's domain takes mail.")
     require_https: bool = _switch(False, "Call an http link broken where https works.")
+    fail_on_redirect: bool = _switch(False, "Call a link broken if it redirects permanently.")
+    allow_redirect: tuple[str, ...] = _setting((), values.patterns, "REGEX",
+        "Under --fail-on-redirect, let matching links redirect, and any link redirect to a matching URL.")
     suggest: bool = _switch(False, "Also ask the Wayback Machine about dead links, and try https for http ones.")
     accept: frozenset[int] = _setting(frozenset(), values.statuses, "CODES",
         "Statuses that count as ok besides 2xx, such as 403,500..=599.", short="-a")

@@ -7,10 +7,11 @@ from unrot.config import checkout, values
 from unrot.config.files import Layer
 from unrot.config.options import dashed
 from unrot.errors import UsageError
+from unrot.model import GUESSES
 
 # With these a request that carries the user's credentials would reach another site, or be no GET.
 _STEERING_HEADERS = re.compile(r"host|forwarded|x-forwarded-.*|x-(?:original|rewrite)-.*|x-.*method.*|proxy-.*")
-_KINDS_OF_GUESSES = re.compile(r"(?i)(?:[\s,]*(?:archive|similar|https|redirect)\b)*[\s,]*")
+_KINDS_OF_GUESSES = re.compile(rf"(?i)(?:[\s,]*(?:{'|'.join(GUESSES)})\b)*[\s,]*")
 
 
 def hold_to_the_checkout(path: str, layer: Layer, notes: list[str]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from unrot.config.options import InputOptions, LinkOptions
+from unrot.errors import UsageError
 from unrot.exchange import ParsedPage
 from unrot.extract import formats
 from unrot.extract.content import Content, Ref, Syntax, all_links, drop_long_links, from_links, with_links
@@ -55,7 +56,11 @@ class Reader:
         self.tree = tree
         self.formats = formats.Formats(inputs.extensions, inputs.default_extension)
         self.preprocessor = inputs.preprocess
-        self._syntax = Syntax(wikilinks=links.include_wikilinks, verbatim=links.include_verbatim)
+        self._syntax = Syntax(
+            wikilinks=links.include_wikilinks,
+            verbatim=links.include_verbatim,
+            ignored_elements=_checked_selectors(links.exclude_selector),
+        )
         root = paths.absolute(links.root_dir) if links.root_dir else None
         self.sites = Sites(tree, root, links.generator, Serving(links.index_files, links.fallback_extensions))
         mapped = (entry.partition("=")[0] for entry in inputs.extensions if "=" in entry)
@@ -143,7 +148,7 @@ class Reader:
             return content, finder.misfit
         data = self.tree.read(document.path) if document.data is None else document.data
         parse = partial(self._parse_bytes, document, site, self._syntax._replace(spans=spans, context=site is None))
-        if parsed:
+        if parsed and not self._syntax.ignored_elements:  # The other machine does not know the selectors.
             content = Content(parsed.refs, lambda wanted: parse(data).locate(wanted), base=parsed.base)
             content.marking, content.ignored = parsed.marking, ignored_in(document.format, data)
             return content, find_misfit(document.format, data, document.charset)
@@ -168,6 +173,19 @@ class Reader:
             published = Published(nearby, find_repository(self.tree, folder), github)
             self._published[key] = published if published.prefixes else None
         return self._published[key]
+
+
+def _checked_selectors(selectors: tuple[str, ...]) -> tuple[str, ...]:
+    for selector in selectors:
+        from unrot.extract.html import check_selector
+
+        try:
+            check_selector(selector)
+        except ValueError as error:
+            raise UsageError(
+                f"exclude-selector: {error}", "Write a class as .name, and an attribute as [name]."
+            ) from None
+    return selectors
 
 
 def _split_ignored(content: Content) -> tuple[list[Link], list[Link]]:

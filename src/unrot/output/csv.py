@@ -4,33 +4,30 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
-from unrot.model import Report
-from unrot.output.rows import Row, rows
+from unrot.model import Occurrence, Report, Verdict
+from unrot.output.rows import rows
 from unrot.output.terminal import safe
 
-_HEADER = "source,line,column,link,url,verdict,reason,status,final_url,detail,suggestion"
+Cells: TypeAlias = tuple[str | int | None, ...]
+_HEADER = "source,line,column,link,url,verdict,reason,status,final_url,detail,suggestion,title,text,role"
 
 
 def render(report: Report) -> Iterator[str]:
-    yield table(_HEADER, map(_cells, rows(report, everything=True)))
+    body = [_cells(row.at, row.finding.url, _of_verdict(row.verdict)) for row in rows(report, everything=True)]
+    for url, why, places in report.site.suspects if report.site else ():
+        body += (_cells(at, url, ("suspect", None, None, None, why)) for at in places)
+    yield table(_HEADER, body)
 
 
-def _cells(row: Row) -> tuple[str | int | None, ...]:
-    at, verdict = row.at, row.verdict
-    return (
-        at.source,
-        at.line,
-        at.column,
-        at.link,
-        row.finding.url,
-        verdict.outcome,
-        verdict.reason,
-        verdict.status,
-        verdict.final_url,
-        verdict.detail,
-        at.suggestion.link if at.suggestion else None,
-    )
+def _of_verdict(verdict: Verdict) -> Cells:
+    return verdict.outcome, verdict.reason, verdict.status, verdict.final_url, verdict.detail
+
+
+def _cells(at: Occurrence, url: str | None, judgement: Cells) -> Cells:
+    suggestion = at.suggestion.link if at.suggestion else None
+    return at.source, at.line, at.column, at.link, url, *judgement, suggestion, at.title, at.text, at.role
 
 
 def table(header: str, body: Iterable[Iterable[str | int | None]]) -> str:

@@ -38,7 +38,7 @@ FORMATS = {
         Format("gitlab", report="gitlab"),
         Format("csv", suffix="csv", report="csv", digest="digest.csv"),
         Format("github", report="github"),
-        Format("html", suffix="html", digest="digest.html"),
+        Format("html", suffix="html", report="html", digest="digest.html"),
     )
 }
 REPORT_FORMATS = tuple(name for name, format in FORMATS.items() if format.report)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from unrot.model import Finding, Occurrence, Outcome, Report, Suggestion
 
 SCHEMA = 1
-_OPTIONAL_FIELDS = ("definition", "cell", "page", "text", "region")  # of an occurrence
+_OPTIONAL_FIELDS = ("definition", "cell", "page", "text", "region", "role", "title")  # of an occurrence
 _encode = json.JSONEncoder().encode
 
 
@@ -38,6 +38,10 @@ def render(report: Report, *, verdicts: bool = True) -> Iterator[str]:
         head["sitemap"] = [link(finding, verdicts=verdicts) for finding in site.sitemap]
         head["traps"] = [{"trap": trap, "links": count} for trap, count in site.traps]
         head["left_alone"] = [{"url": url, "why": cause} for url, cause in site.left_alone]
+        head["suspects"] = [
+            {"url": url, "why": why, "occurrences": [occurrence(at) for at in places]}
+            for url, why, places in site.suspects
+        ]
     # The links are written one by one, so that a large report is never held as one string.
     yield dumps(head).removesuffix("}") + ',\n "links": ['
     for number, finding in enumerate(report.findings):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from unrot.model import Occurrence, Outcome, Report
+from unrot.output.grouping import SUSPECTS
 from unrot.output.rows import rows
 from unrot.output.terminal import Style, cause, safe, summary
 
@@ -39,5 +40,13 @@ def render(report: Report) -> Iterator[str]:
         line = f"| <code>{place}</code> | <code>{link}</code> | {escape(cause(row.verdict))}{suggested(row.at)} |\n"
         room -= len(line.encode())
         yield line
+    for number, (url, why, places) in enumerate(report.site.suspects if report.site else ()):
+        head = "" if number else f"\n### {SUSPECTS}\n\n| Where | Link | Cause |\n|---|---|---|\n"
+        line = f"{head}| <code>{escape(places[0].source)}</code> | <code>{escape(url)}</code> | {why} |\n"
+        room -= len(line.encode())
+        if room < 0:
+            left_out += 1
+        else:
+            yield line
     if left_out:
         yield f"\n{left_out:,} more do not fit here. The JSON report lists them all.\n"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from unrot.model import Occurrence, Outcome, Report, Verdict
+from unrot.model import Occurrence, Outcome, Report, Role, Verdict
 from unrot.reasons import Reason
 
 _MANY_UNSURE = 5
@@ -32,6 +32,16 @@ def place(at: Occurrence) -> str:
 
 def cause(verdict: Verdict) -> str:
     return verdict.describe() + (f" -> {verdict.final_url}" if verdict.final_url else "")
+
+
+def region_name(region: str) -> str:
+    return "navigation" if region == "nav" else region
+
+
+def label(at: Occurrence) -> str:
+    """What a link on a web page is, and its text: `image "Team photo"`. An ordinary link has only its text."""
+    role = at.role if at.role and at.role is not Role.LINK else ""
+    return f'{role} "{at.text[:60]}"'.lstrip() if at.text else role
 
 
 def counted(number: int, noun: str) -> str:

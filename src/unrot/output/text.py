@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from unrot.model import Finding, Occurrence, Outcome, Report, SiteFacts, Verdict
-from unrot.output.terminal import Style, cause, counted, place, safe, summary
-from unrot.reasons import Reason
+from unrot.model import Finding, Occurrence, Outcome, Report, SiteFacts, Suspect
+from unrot.output import grouping
+from unrot.output.grouping import Use, uses_of
+from unrot.output.terminal import Style, cause, counted, label, place, safe, summary
 from unrot.urls import web
 
 T = TypeVar("T")
-_MANY_PAGES = 3
 _PLACES_SHOWN = 3
 _LINES_SHOWN = 20  # of a list about the site
 _WIDEST_COLUMN = 48
@@ -18,30 +18,19 @@ _LEAST_FOLDED_FOR_A_HOST = 2
 _LEAST_FOLDED_LOCAL = 6
 
 
-class _Use(NamedTuple):
-    """One line of the report."""
-
-    at: Occurrence
-    verdict: Verdict
-
-
 def render(report: Report, style: Style) -> Iterator[str]:
-    by_outcome = defaultdict(list)
-    for finding in report.findings:
-        by_outcome[finding.verdict.outcome].append(finding)
-    yield from _broken(by_outcome[Outcome.BROKEN], style)
-    if unsure := by_outcome[Outcome.UNSURE]:
+    broken = report.broken
+    yield from _broken(grouping.group_broken(broken), style)
+    if unsure := report.unsure:
         yield style.paint(Outcome.UNSURE, "Unsure") + style.paint("dim", " (these may well work)") + "\n"
-        yield from _table(_uses(unsure), style) if style.every_place else _folded(unsure, style)
+        yield from _table(uses_of(unsure), style) if style.every_place else _folded(unsure, style)
         yield "\n"
-    moved = [finding for finding in by_outcome[Outcome.OK] if finding.verdict.reason is Reason.MOVED_PERMANENTLY]
-    others = [finding for finding in by_outcome[Outcome.OK] if finding.verdict.reason is not Reason.MOVED_PERMANENTLY]
-    for title, findings in (("Moved", moved), ("Ok", others), ("Skipped", by_outcome[Outcome.SKIPPED])):
+    for title, findings in grouping.group_passed(report.findings).items():
         if findings:
-            yield from _section(title, _table(_uses(findings), style), style)
+            yield from _section(title, _table(uses_of(findings), style), style)
     if report.site:
         yield from _about_site(report.site, style)
-    if reasons := dict.fromkeys(finding.verdict.reason for finding in by_outcome[Outcome.BROKEN]):
+    if reasons := dict.fromkeys(finding.verdict.reason for finding in broken):
         lines = (f"  {reason.phrase}: {style.paint('dim', reason.advice)}\n" for reason in reasons)
         yield from _section("What to do", lines, style)
     yield summary(report, style) + "\n"
@@ -53,38 +42,13 @@ def _section(title: str, lines: Iterable[str], style: Style) -> Iterator[str]:
     yield "\n"
 
 
-def _broken(findings: list[Finding], style: Style) -> Iterator[str]:
-    """Links that are broken on many pages come first, once each. The rest are listed by file."""
-    widespread, rest = [], []
-    for finding in _merge_fragments(findings):
-        if _page_count(finding) >= _MANY_PAGES:
-            widespread.append(finding)
-        else:
-            rest.append(finding)
-    if widespread:
-        widespread.sort(key=_page_count, reverse=True)
-        lines = (line for finding in widespread for line in _on_many_pages(finding, style))
+def _broken(broken: grouping.Broken, style: Style) -> Iterator[str]:
+    if broken.widespread:
+        lines = (line for finding in broken.widespread for line in _on_many_pages(finding, style))
         yield from _section("Broken on many pages", lines, style)
-    by_file = defaultdict(list)
-    for use in _uses(rest):
-        by_file[use.at.source].append(use)
-    for source, uses in by_file.items():
-        yield from _section(safe(source), _table(uses, style), style)
-
-
-def _page_count(finding: Finding) -> int:
-    return len({at.source for at in finding.occurrences})
-
-
-def _merge_fragments(findings: list[Finding]) -> list[Finding]:
-    """A page that is gone is one fault, however many of its fragments are linked."""
-    groups: dict[object, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if finding.url and finding.verdict.reason is not Reason.MISSING_FRAGMENT:
-            groups[finding.url.partition("#")[0], finding.verdict].append(finding)
-        else:
-            groups[id(finding)].append(finding)
-    return [group[0]._replace(occurrences=tuple(use.at for use in _uses(group))) for group in groups.values()]
+    for source, uses in broken.by_source.items():
+        title = uses[0].at.title
+        yield from _section(safe(f"{source}  {title}" if title else source), _table(uses, style), style)
 
 
 def _on_many_pages(finding: Finding, style: Style) -> Iterator[str]:
@@ -93,10 +57,17 @@ def _on_many_pages(finding: Finding, style: Style) -> Iterator[str]:
     if len(fragments) > 1:
         link = link.partition("#")[0]
     why = style.paint(Outcome.BROKEN, safe(cause(finding.verdict)))
-    yield f"  {style.paint('link', safe(link))}  {why}, on {counted(_page_count(finding), 'page')}\n"
-    shown = _first_few(finding.occurrences, style)
-    yield from (f"    {safe(place(at))}{_suggested(at, style, '  ')}\n" for at in shown)
-    if more := len(finding.occurrences) - len(shown):
+    pages = counted(grouping.page_count(finding), "page")
+    yield f"  {style.paint('link', safe(link))}  {why}, on {pages}{_label(finding.occurrences[0], style)}\n"
+    yield from _places(finding.occurrences, style)
+
+
+def _places(occurrences: Sequence[Occurrence], style: Style) -> Iterator[str]:
+    shown = _first_few(occurrences, style)
+    for at in shown:
+        title = style.paint("dim", f"  {safe(at.title)}") if at.title else ""
+        yield f"    {safe(place(at))}{title}{_suggested(at, style, '  ')}\n"
+    if more := len(occurrences) - len(shown):
         yield style.paint("dim", f"    and {more:,} more places (-v lists them)") + "\n"
 
 
@@ -121,25 +92,31 @@ def _folded(findings: list[Finding], style: Style) -> Iterator[str]:
         what = f"{len(group):,} links to {style.paint('link', safe(host))}" if host else f"{len(group):,} local links"
         first = style.paint("dim", f"first at {safe(place(group[0].occurrences[0]))}; -v lists them")
         yield f"  {what}: {style.paint(Outcome.UNSURE, reason.phrase)}  {first}\n"
-    yield from _table(_uses(finding._replace(occurrences=finding.occurrences[:1]) for finding in alone), style)
+    yield from _table(uses_of(finding._replace(occurrences=finding.occurrences[:1]) for finding in alone), style)
 
 
 def _about_site(site: SiteFacts, style: Style) -> Iterator[str]:
+    if site.suspects:
+        yield from _section(grouping.SUSPECTS, _suspects(site.suspects, style), style)
     if site.sitemap:
-        entries = [f"{entry.url}  {_sitemap_fault(entry.verdict)}" for entry in site.sitemap]
-        yield from _section("Sitemap entries that fail or redirect", _shortened(entries, style), style)
+        entries = [f"{entry.url}  {grouping.sitemap_fault(entry.verdict)}" for entry in site.sitemap]
+        yield from _section(grouping.SITEMAP, _shortened(entries, style), style)
     if site.orphans:
-        yield from _section("Orphans (in a sitemap, linked from nowhere)", _shortened(site.orphans, style), style)
+        yield from _section(grouping.ORPHANS, _shortened(site.orphans, style), style)
     if site.traps:
         traps = (f"  {safe(trap)}: {counted(count, 'link')} not followed\n" for trap, count in site.traps)
-        yield from _section("Traps that were cut", traps, style)
+        yield from _section(grouping.TRAPS, traps, style)
     if site.left_alone:
-        title = "Left alone, since a request might change the site"
-        yield from _section(title, _left_alone(site.left_alone, style), style)
+        yield from _section(grouping.LEFT_ALONE, _left_alone(site.left_alone, style), style)
 
 
-def _sitemap_fault(verdict: Verdict) -> str:
-    return f"redirects to {verdict.final_url}" if verdict.outcome is Outcome.OK else cause(verdict)
+def _suspects(suspects: Sequence[Suspect], style: Style) -> Iterator[str]:
+    shown = suspects if style.every_place else suspects[:_LINES_SHOWN]
+    for url, why, places in shown:
+        yield f"  {style.paint('link', safe(url))}  {style.paint(Outcome.UNSURE, why)}{_label(places[0], style)}\n"
+        yield from _places(places, style)
+    if more := len(suspects) - len(shown):
+        yield style.paint("dim", f"  and {more:,} more (-v lists them)") + "\n"
 
 
 def _shortened(lines: Sequence[str], style: Style) -> Iterator[str]:
@@ -160,13 +137,7 @@ def _left_alone(links: Iterable[tuple[str, str]], style: Style) -> Iterator[str]
             yield style.paint("dim", f"  and {more:,} more like these (-v lists them)") + "\n"
 
 
-def _uses(findings: Iterable[Finding]) -> list[_Use]:
-    """In the order in which they stand in their files."""
-    uses = [_Use(at, finding.verdict) for finding in findings for at in finding.occurrences]
-    return sorted(uses, key=lambda use: (use.at.source, use.at.line, use.at.column, use.at.link))
-
-
-def _table(uses: list[_Use], style: Style) -> Iterator[str]:
+def _table(uses: list[Use], style: Style) -> Iterator[str]:
     places = _padded([safe(place(use.at)) for use in uses])
     links = _padded([safe(use.at.link or '""') for use in uses])
     for where, link, use in zip(places, links, uses, strict=True):
@@ -186,9 +157,12 @@ def _details(at: Occurrence, style: Style) -> str:
         details += style.paint("dim", f", defined on line {at.definition}")
     if at.cell:
         details += style.paint("dim", f", in cell {at.cell}")
-    if at.text:
-        details += style.paint("dim", f' "{safe(at.text[:60])}"')
-    return details + _suggested(at, style, "\n    ")
+    return details + _label(at, style) + _suggested(at, style, "\n    ")
+
+
+def _label(at: Occurrence, style: Style) -> str:
+    what = label(at)
+    return style.paint("dim", f" {safe(what)}") if what else ""
 
 
 def _suggested(at: Occurrence, style: Style, gap: str) -> str:

@@ -61,7 +61,6 @@ class Resolver:
         self._guard = guard
         self._mapped_suffixes = mapped_suffixes
         self._url_filter = url_filter
-        self._fragments = options.fragments
         self._tree = tree
         self._cwd = absolute(os.curdir)
         self._disk = Static(tree, ["/"])
@@ -169,6 +168,8 @@ class Resolver:
     def _filtered(self, shown: str, url: str, kind: Kind, local: Target | None = None) -> Target:
         url_filter, trusted = self._url_filter, self._document.trusted
         if url_filter.has_rules:
+            if denied := url_filter.denies(shown, self._checkout()):
+                return Decided(shown, denied)
             if url_filter.excludes(shown, url_filter.remap(shown), checkout=self._checkout()):
                 return Decided(shown, EXCLUDED)
             if (remapped := url_filter.remap(url)) != url:
@@ -191,9 +192,12 @@ class Resolver:
             return self._at(shown, own, "" if re.fullmatch(r"L\d.*|[\w.-]+-ov-file", fragment) else fragment)
         if verdict := url_filter.judge(url):
             return Decided(shown, verdict)
-        if fragment and not (self._fragments and names_an_element(fragment)):
+        if fragment and not self._checks_fragment(shown, fragment):
             fragment = ""
         return RemoteTarget(shown, address, fragment, trusted)
+
+    def _checks_fragment(self, url: str, fragment: str) -> bool:
+        return names_an_element(fragment) and self._url_filter.checks_fragment_of(url, self._checkout)
 
     def _checkout(self) -> str:
         """The folder from which URL patterns see the paths of local targets."""
@@ -246,7 +250,7 @@ class Resolver:
         return self._filtered(url, url, kind, target) if self._url_filter.has_rules else target
 
     def _at(self, url: str, resolved: ResolvedPath, fragment: str) -> Target:
-        if fragment and self._fragments and resolved.verdict.outcome is Outcome.OK and names_an_element(fragment):
+        if fragment and resolved.verdict.outcome is Outcome.OK and self._checks_fragment(url, fragment):
             page = self._mapped_page(resolved) if self._mapped_suffixes else resolved.page
             if page:
                 return LocalFragment(url, page, fragment)

@@ -1,13 +1,13 @@
 """Settles what can be said of an absolute URL with no request: the user's patterns, then its own looks."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from unrot.config.options import LinkOptions
 from unrot.config.values import patterns
 from unrot.errors import UsageError
-from unrot.model import Verdict
+from unrot.model import Outcome, Verdict
 from unrot.reasons import Reason
 from unrot.urls import paths, web
 from unrot.urls.mail import mail_domains
@@ -36,11 +36,14 @@ class UrlFilter:
         self._named_origins = named_origins
         self._exclude = [re.compile(pattern) for pattern in options.exclude]
         self._include = [re.compile(pattern) for pattern in options.include]
+        self._deny = [re.compile(pattern) for pattern in options.deny]
+        self._exclude_fragments = [re.compile(pattern) for pattern in options.exclude_fragments]
+        self._allow_redirect = [re.compile(pattern) for pattern in options.allow_redirect]
         self._remaps = [
             _Remap(*_remap_rule(rule), ("remap", rule) not in options.from_checkout) for rule in options.remap
         ]
         self._hosts: dict[str, Verdict | None] = {}
-        self.has_rules = bool(self._exclude or self._include or self._remaps or options.scheme)
+        self.has_rules = bool(self._exclude or self._include or self._deny or self._remaps or options.scheme)
 
     def remap(self, url: str) -> str:
         """The first rule that matches applies. A rule from the checkout takes no secret to another host."""
@@ -78,6 +81,28 @@ class UrlFilter:
         if any_matches(self._include):
             return False
         return any_matches(self._exclude) if self._exclude else bool(self._include)
+
+    def denies(self, url: str, checkout: str = "/") -> Verdict | None:
+        pattern = next((one for one in self._deny if one.search(_as_matched(url, one, checkout))), None)
+        return Verdict.broken(Reason.DENIED, f"it matches {pattern.pattern}") if pattern else None
+
+    def checks_fragment_of(self, url: str, checkout: Callable[[], str]) -> bool:
+        """`checkout` is called only if a pattern needs it."""
+        for pattern in self._exclude_fragments:
+            if pattern.search(_as_matched(url, pattern, checkout())):
+                return False
+        return self._options.fragments
+
+    def judge_redirect(self, url: str, verdict: Verdict) -> Verdict:
+        """For a link that has been asked for. A link is also denied if it only redirects to a denied address."""
+        if verdict.outcome is Outcome.BROKEN or not (end := verdict.final_url):
+            return verdict
+        if denied := self.denies(end):
+            return denied._replace(status=verdict.status, final_url=end)
+        if self._options.fail_on_redirect and verdict.reason is Reason.MOVED_PERMANENTLY:
+            is_allowed = any(pattern.search(url) or pattern.search(end) for pattern in self._allow_redirect)
+            return verdict if is_allowed else verdict._replace(outcome=Outcome.BROKEN)
+        return verdict
 
     def forbids(self, url: str) -> Verdict | None:
         """Whether even a redirect must not lead here."""

@@ -50,6 +50,10 @@ class PageRow(NamedTuple):
     links: tuple[Entry, ...]
     path: str = ""  # where traffic lists it; pages that differ only in their queries share one
 
+    @property
+    def title(self) -> str | None:
+        return self.links[0].at.title if self.links else None
+
 
 class Coverage(NamedTuple):
     """How well the traffic fits the site."""

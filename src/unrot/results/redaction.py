@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeAlias
 
-from unrot.model import Finding, Occurrence, SiteFacts, Verdict
+from unrot.model import Finding, Occurrence, SiteFacts, Suspect, Verdict
 from unrot.results.result import Coverage, Problem, Result
 
 Redact: TypeAlias = Callable[[str], str]
@@ -47,11 +47,12 @@ def _occurrence(at: Occurrence, redact: Redact) -> Occurrence:
     source = redacted_source(at.source, redact)
     link = redact(at.link)
     text = at.text and redact(at.text)
+    title = at.title and redact(at.title)
     # With its secret taken out, a suggestion would be a link that does not work.
     suggestion = at.suggestion if at.suggestion and redact(at.suggestion.link) == at.suggestion.link else None
-    if (source, link, text, suggestion) == (at.source, at.link, at.text, at.suggestion):
+    if (source, link, text, title, suggestion) == (at.source, at.link, at.text, at.title, at.suggestion):
         return at
-    return at._replace(source=source, link=link, text=text, suggestion=suggestion)
+    return at._replace(source=source, link=link, text=text, title=title, suggestion=suggestion)
 
 
 def _coverage(coverage: Coverage, redact: Redact) -> Coverage:
@@ -70,4 +71,8 @@ def _site(site: SiteFacts, redact: Redact) -> SiteFacts:
         traps=tuple((redact(trap), count) for trap, count in site.traps),
         left_alone=tuple(dict.fromkeys((redact(url), cause) for url, cause in site.left_alone)),
         coverage=site.coverage._replace(scope=tuple(map(redact, site.coverage.scope))),
+        suspects=tuple(
+            Suspect(redact(url), why, tuple(_occurrence(at, redact) for at in places))
+            for url, why, places in site.suspects
+        ),
     )

@@ -11,12 +11,13 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
 from unrot.model import Occurrence
+from unrot.output import html_page
 from unrot.output.digest import html
 from unrot.output.terminal import counted
 from unrot.store.records import Project
 
-_STYLE = html.asset("report.css") + files("unrot.server").joinpath("templates/dashboard.css").read_text("utf-8")
-_STYLE_HASH = html.policy_hash(_STYLE)
+_STYLE = html_page.asset("report.css") + files("unrot.server").joinpath("templates/dashboard.css").read_text("utf-8")
+_STYLE_HASH = html_page.policy_hash(_STYLE)
 PERIODS = {"168": "Every week", "24": "Every day", "1": "Every hour"}
 HEADERS = {
     "Content-Security-Policy": (
@@ -60,7 +61,7 @@ def _sparkline(trend: Sequence[int]) -> str:
 
 
 _TEMPLATES = html.environment().overlay(
-    loader=ChoiceLoader([PackageLoader("unrot.server"), PackageLoader("unrot.output.digest")]), auto_reload=False
+    loader=ChoiceLoader([PackageLoader("unrot.server"), PackageLoader("unrot.output")]), auto_reload=False
 )
 _HELPERS = {
     "path_of": path_of,

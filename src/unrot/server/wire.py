@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from unrot import model
 from unrot.history.subject import storable
-from unrot.model import Outcome, Remedy, Verdict
+from unrot.model import Outcome, Remedy, Role, Verdict
 from unrot.reasons import Reason
 from unrot.results import history
 
@@ -34,12 +34,22 @@ class Occurrence(Struct, omit_defaults=True):
     text: str | None = None
     region: Literal["header", "nav", "footer"] | None = None
     suggestion: Suggestion | None = None
+    role: Role | None = None
+    title: Annotated[str | None, Meta(description="Of the page.")] = None
 
     def as_model(self) -> model.Occurrence:
         one = self.suggestion
         suggestion = None if one is None else model.Suggestion(one.link, one.kind, one.sure)
         return model.Occurrence(
-            self.source, self.line, self.column, self.link, text=self.text, region=self.region, suggestion=suggestion
+            self.source,
+            self.line,
+            self.column,
+            self.link,
+            text=self.text,
+            region=self.region,
+            suggestion=suggestion,
+            role=self.role,
+            title=self.title,
         )
 
 

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, TypeAlias
 
-from unrot.model import Finding, Kind, Occurrence, Outcome, Remedy, Suggestion, Verdict
+from unrot.model import Finding, Kind, Occurrence, Outcome, Remedy, Role, Suggestion, Verdict
 from unrot.reasons import Reason
 from unrot.results.history import PageFacts, Traffic
 
 Stored: TypeAlias = list[Any]
 
-_FIELDS_BEFORE_SUGGESTIONS = 9  # The earliest histories store no kind and no suggestion with an occurrence.
+_FIELDS_OF_AN_OCCURRENCE = 13  # Earlier versions stored only the first 9 or 11.
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -68,13 +68,14 @@ def _encode_occurrence(at: Occurrence) -> Stored:
         at.region,
         at.kind,
         suggestion,
+        at.role,
+        at.title,
     ]
 
 
 def _decode_occurrence(stored: Stored) -> Occurrence:
-    if len(stored) == _FIELDS_BEFORE_SUGGESTIONS:
-        stored = [*stored, None, None]
-    source, line, column, link, definition, cell, page, text, region, kind, suggestion = stored
+    padding: Stored = [None] * (_FIELDS_OF_AN_OCCURRENCE - len(stored))
+    source, line, column, link, definition, cell, page, text, region, kind, suggestion, role, title = stored + padding
     return Occurrence(
         source,
         line,
@@ -87,6 +88,8 @@ def _decode_occurrence(stored: Stored) -> Occurrence:
         region,
         kind=_KINDS.get(kind),
         suggestion=_decode_suggestion(suggestion) if suggestion else None,
+        role=Role(role) if role else None,
+        title=title,
     )
 
 

@@ -22,7 +22,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "0003"
+VERSION = "0004"
 VERSION_TABLE = "unrot_version"
 metadata = MetaData()
 

@@ -14,10 +14,13 @@ from unrot.suggest.catch_alls import made_up_sibling, rules_out_a_catch_all, sha
 from unrot.suggest.live_pages import LivePages
 from unrot.suggest.local import LocalSuggester
 from unrot.suggest.nearest import Nearest
+from unrot.suggest.schemes import with_scheme
 from unrot.urls import web
 
 _LOCAL = (Reason.MISSING_FILE, Reason.WRONG_CASE, Reason.MISSING_FRAGMENT, Reason.GENERATED)
 _DEAD = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.PARKED, Reason.NO_SUCH_HOST, Reason.REFUSED)
+_NO_SUCH_PATH = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MISSING_FILE)
+_TYPED_AS_A_URL = (Kind.HTML, Kind.LINK, Kind.IMAGE)
 _DEAD_ENDS = (*_DEAD, Reason.BAD_CERTIFICATE, Reason.REDIRECT_LOOP)
 
 
@@ -140,6 +143,8 @@ class Suggester:
 
     def _with_suggestions(self, finding: Finding) -> Finding:
         url, verdict, places = finding
+        if verdict.outcome is Outcome.BROKEN and verdict.reason in _NO_SUCH_PATH and (completed := _completed(finding)):
+            return completed
         if url and url.startswith(web.WEB) and (suggestion := self._for_remote(url, finding)):
             # In a file, a relative link that a setting made remote must stay relative.
             places = tuple(
@@ -178,6 +183,18 @@ class Suggester:
         if verdict.outcome is Outcome.BROKEN and verdict.reason in _DEAD and (page := self._live.closest(address)):
             return Suggestion(page, Remedy.SIMILAR, False) if page != address else None
         return None
+
+
+def _completed(finding: Finding) -> Finding | None:
+    """The finding with what its link lacks, if that is the scheme."""
+    places = []
+    for at in finding.occurrences:
+        completed = with_scheme(at.link) if at.kind in _TYPED_AS_A_URL else None
+        if completed is None:
+            return None
+        places.append(at._replace(suggestion=Suggestion(completed.link, Remedy.SCHEME, False)))
+        verdict = finding.verdict._replace(detail=completed.lack)
+    return Finding(finding.url, verdict, tuple(places)) if places else None
 
 
 def _is_absolute(at: Occurrence) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unrot.output.csv import table
 from unrot.results.digest import Digest, Entry
 
-_HEADER = "list,page,views,pages,line,text,url,reason,cause,since,new,suggestion"
+_HEADER = "list,page,views,pages,line,text,url,reason,cause,since,new,suggestion,title,role"
 
 
 def render(digest: Digest) -> Iterator[str]:
@@ -30,4 +30,6 @@ def _row(name: str, entry: Entry, views: int | None) -> tuple[str | int | None, 
         entry.since.isoformat(),
         "yes" if entry.is_new else "no",
         at.suggestion.link if at.suggestion else None,
+        at.title,
+        at.role,
     )

@@ -1,19 +1,15 @@
-"""One file that needs nothing else."""
+"""The digest as one page, with a chart of the runs."""
 
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from functools import cache
-from hashlib import sha256
-from importlib.resources import files
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from unrot.output.digest import words
-from unrot.output.terminal import counted, safe
+from unrot.output.html_page import make_environment, render_page
 from unrot.results.digest import Digest
 from unrot.results.history import RunSummary
-from unrot.urls import web
 
 _MOST_BARS = 52
 _LEAST_SLOTS = 12
@@ -45,38 +41,11 @@ def bars(runs: Sequence[RunSummary]) -> list[Bar]:
     ]
 
 
-def asset(name: str) -> str:
-    return files("unrot.output.digest").joinpath("templates", name).read_text(encoding="utf-8")
-
-
-def policy_hash(text: str) -> str:
-    """How a content security policy names an inline style or script."""
-    return b64encode(sha256(text.encode()).digest()).decode()
-
-
-def _text(value: object) -> object:
-    """Markup is a subclass of `str`, and is left as it is."""
-    return safe(value) if type(value) is str else value
-
-
 @cache
 def environment() -> Environment:
-    made = Environment(
-        loader=PackageLoader("unrot.output.digest"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_text,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    made.globals.update(words=words, counted=counted, bars=bars, is_web=lambda url: url.startswith(web.WEB))
-    return made
+    """With what `parts.html` needs."""
+    return make_environment(words=words, bars=bars)
 
 
 def render(digest: Digest) -> Iterator[str]:
-    from markupsafe import Markup
-
-    script, style = asset("report.js"), asset("report.css")
-    policy = f"default-src 'none'; script-src 'sha256-{policy_hash(script)}'; style-src 'sha256-{policy_hash(style)}'"
-    template = environment().get_template("report.html")
-    return template.generate(digest=digest, script=Markup(script), style=Markup(style), policy=policy)
+    return render_page(environment().get_template("digest.html"), digest=digest)

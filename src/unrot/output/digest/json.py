@@ -48,7 +48,13 @@ def as_json(digest: Digest) -> dict[str, object]:
 
 
 def _page(row: PageRow) -> dict[str, object]:
-    return {"page": row.page, "views": row.views, "inbound": row.inbound, "links": [*map(_link, row.links)]}
+    return {
+        "page": row.page,
+        "title": row.title,
+        "views": row.views,
+        "inbound": row.inbound,
+        "links": [*map(_link, row.links)],
+    }
 
 
 def _link_with_pages(entry: Entry) -> dict[str, object]:
@@ -63,6 +69,7 @@ def _link(entry: Entry) -> dict[str, object]:
         "status": verdict.status,
         "cause": verdict.describe(),
         "text": at.text,
+        "role": at.role,
         "line": at.line,
         "since": entry.since.isoformat(),
         "failures": entry.failures,

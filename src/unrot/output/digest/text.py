@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from unrot.model import Outcome
 from unrot.output.digest import words
-from unrot.output.terminal import Style, counted, safe
+from unrot.output.terminal import Style, counted, label, safe
 from unrot.results.digest import Digest, Entry, PageRow
 
 _SHOWN = 10
@@ -54,7 +54,8 @@ def render(digest: Digest, style: Style) -> Iterator[str]:
 def _pages(rows: Sequence[PageRow], leading: set[str], digest: Digest, style: Style) -> Iterator[str]:
     shown = rows if style.every_place else rows[: max(_LEAST_PAGES, sum(row.page in leading for row in rows))]
     for row in shown:
-        yield f"  {safe(words.short(row.page, digest))}  {style.paint('dim', words.weight(row))}\n"
+        title = f"  {safe(row.title)}" if row.title else ""
+        yield f"  {safe(words.short(row.page, digest))}{title}  {style.paint('dim', words.weight(row))}\n"
         yield from _entries(row.links, digest, style, indent=4, spread=False)
     yield from _more(len(rows) - len(shown), "page", 2, style)
 
@@ -63,15 +64,10 @@ def _entries(entries: Sequence[Entry], digest: Digest, style: Style, *, indent: 
     """With `spread`, the entries stand under no page, so each says on how many pages it is."""
     shown = entries if style.every_place else entries[:_SHOWN]
     for entry in shown:
-        if entry.at.text:
-            label = f'"{entry.at.text[:60]}"'
-        elif spread:
-            label = ""
-        else:
-            label = f"line {entry.at.line}"
+        what = label(entry.at) or ("" if spread else f"line {entry.at.line}")
         since = f"since {entry.since}"
         cells = [
-            safe(label),
+            safe(what),
             style.paint("link", safe(words.short(entry.url, digest))),
             style.paint(entry.verdict.outcome, safe(words.cause(entry))),
             style.paint("dim", f"{words.spread(entry)}, {since}" if spread else since),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from unrot.output.terminal import counted
+from unrot.output.terminal import counted, region_name
 from unrot.results.digest import Digest, Entry, PageRow, views_of
 from unrot.results.history import USUAL_CONFIRM_RUNS
 from unrot.urls import web
@@ -94,5 +94,5 @@ def cause(entry: Entry) -> str:
 
 def spread(entry: Entry) -> str:
     """On how many pages a link stands, and in which part of them."""
-    region = "navigation" if entry.at.region == "nav" else entry.at.region
-    return (f"in the {region} of " if region else "on ") + counted(entry.pages, "page")
+    region = entry.at.region
+    return (f"in the {region_name(region)} of " if region else "on ") + counted(entry.pages, "page")

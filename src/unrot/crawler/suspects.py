@@ -1,0 +1,52 @@
+"""Gathers a crawl's suspect links with their places. `resolve/suspects.py` says which links those are."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from unrot.extract.content import Ref
+from unrot.local.reader import Reading
+from unrot.model import Decided, Kind, Occurrence, Outcome, Suspect, Target, Verdict
+from unrot.reasons import Reason
+from unrot.resolve.suspects import ADMIN, could_be_suspect, is_meant, why_suspect
+from unrot.run.pipeline import occurrence_of
+from unrot.urls import web
+
+_LEFT_OUT_BY_THE_USER = (Reason.EXCLUDED, Reason.IGNORED)
+
+
+class Suspects:
+    def __init__(self, *, signed_in: bool) -> None:
+        """Somebody who is signed in is shown links into the admin area on purpose."""
+        self._signed_in = signed_in
+        self._places: dict[tuple[str, str], list[Occurrence]] = defaultdict(list)  # by URL and cause
+
+    def add_page(self, reading: Reading) -> None:
+        page = reading.document.url
+        origin = f"{web.origin_of(page)}/"
+        resources = reading.content.marking.resources
+        suspects: dict[Ref, Target] = {}
+        causes: dict[Ref, str] = {}
+        for ref, target in reading.targets.items():
+            if not (target.url and could_be_suspect(target.url, origin)) or _is_left_out(target):
+                continue
+            destination, kind = ref
+            cause = why_suspect(target.url, page, is_resource=kind is Kind.SYMBOL or destination in resources)
+            if cause and not (cause == ADMIN and self._signed_in):
+                suspects[ref], causes[ref] = target, cause
+        for use in reading.uses_of(suspects) if suspects else ():
+            url, cause = use.target.url or "", causes[use.link.destination, use.link.kind]
+            if not is_meant(cause, url, use.link):
+                self._places[url, cause].append(occurrence_of(reading.document, use))
+
+    def found(self, verdicts: Mapping[str, Verdict]) -> tuple[Suspect, ...]:
+        """A broken link is reported as that. A page under /admin/ that anybody can read is only a manual's chapter."""
+        suspects = []
+        for (url, cause), places in sorted(self._places.items()):
+            outcome = verdicts[url].outcome if url in verdicts else None
+            if outcome is not Outcome.BROKEN and not (cause == ADMIN and outcome is Outcome.OK):
+                suspects.append(Suspect(url, cause, tuple(sorted(set(places), key=lambda at: at.position))))
+        return tuple(suspects)
+
+
+def _is_left_out(target: Target) -> bool:
+    return isinstance(target, Decided) and target.verdict.reason in _LEFT_OUT_BY_THE_USER

@@ -1,0 +1,46 @@
+"""What the HTML reports share. Each is one file that needs nothing else, and may load nothing else."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from hashlib import sha256
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from unrot.output.terminal import counted, safe
+from unrot.urls import web
+
+
+def asset(name: str) -> str:
+    return files("unrot.output").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def policy_hash(text: str) -> str:
+    """How a content security policy names an inline style or script."""
+    return b64encode(sha256(text.encode()).digest()).decode()
+
+
+def _text(value: object) -> object:
+    """Markup is a subclass of `str`, and is left as it is."""
+    return safe(value) if type(value) is str else value
+
+
+def make_environment(**helpers: object) -> Environment:
+    made = Environment(
+        loader=PackageLoader("unrot.output"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.globals.update(counted=counted, is_web=lambda url: url.startswith(web.WEB), **helpers)
+    return made
+
+
+def render_page(template: Template, **values: object) -> Iterator[str]:
+    """For a template that extends `page.html`."""
+    script, style = asset("report.js"), asset("report.css")
+    policy = f"default-src 'none'; script-src 'sha256-{policy_hash(script)}'; style-src 'sha256-{policy_hash(style)}'"
+    return template.generate(script=Markup(script), style=Markup(style), policy=policy, **values)
