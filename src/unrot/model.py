@@ -117,6 +117,7 @@ class Marking(NamedTuple):
     title: str = ""
     canonical: str = ""  # as written
     robots: frozenset[str] = frozenset()  # the words of <meta name="robots">, in lower case
+    encoding: str = ""  # that it declares, if the query of one of its links is not ASCII
 
 
 class Span(NamedTuple):

@@ -57,7 +57,7 @@ class Format(NamedTuple):
 FORMATS: Mapping[str, Format] = {
     "markdown": Format(
         "markdown.read_markdown_file",
-        suffixes=("md", "markdown", "mdown", "mdwn", "mkd", "mkdn", "mkdown", "qmd"),
+        suffixes=("md", "markdown", "mdown", "mdwn", "mkd", "mkdn", "mkdown", "mdoc", "qmd"),
         suffixes_when_named=("rmd",),
         media_types=("text/markdown",),
         has_anchors=True,

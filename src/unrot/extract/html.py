@@ -61,14 +61,24 @@ class Snippet(NamedTuple):
 def read_html(data: bytes, charset: str | None = None, syntax: Syntax = PLAIN) -> Content:
     if _is_large(data):
         html = xhtml.as_html(data) if xhtml.is_xhtml(data) else data
-        return _read_in_slices(decode(html, encoding_of(data, charset)), syntax)
+        encoding = encoding_of(data, charset)
+        return _with_encoding(_read_in_slices(decode(html, encoding), syntax), encoding)
     tree = _parse(data, charset)
     # Few pages of XHTML need rewriting, and the tree shows which far faster than a pattern does.
     if xhtml.is_xhtml(data) and (xhtml.may_have_cdata(data) or _may_have_swallowed_tags(tree)):
         html = xhtml.as_html(data)
         if html != data:
             tree = _parse(html, charset)
-    return _read(tree, cache(lambda: decode(data, tree.encoding)), syntax, _may_have_data_attributes(data))
+    content = _read(tree, cache(lambda: decode(data, tree.encoding)), syntax, _may_have_data_attributes(data))
+    return _with_encoding(content, tree.encoding) if tree.encoding_confidence == "certain" else content
+
+
+def _with_encoding(content: Content, encoding: str | None) -> Content:
+    """A browser sends a link's query in the encoding of its page."""
+    is_legacy = encoding and encoding.lower() not in ("utf-8", "us-ascii")
+    if encoding and is_legacy and any(not destination.partition("?")[2].isascii() for destination, _ in content.refs):
+        content.marking = content.marking._replace(encoding=encoding)
+    return content
 
 
 def _may_have_data_attributes(html: str | bytes) -> bool:

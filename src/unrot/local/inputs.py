@@ -96,7 +96,7 @@ class Inputs:
             self.problems.append("no input file matched")
         read_folders = {above for path in self._found for above in paths.ancestors(path)} if self._fixtures else set()
         if fixtures := [f"{self.source_of(one)}/" for one in dict.fromkeys(self._fixtures) if one not in read_folders]:
-            self.notes.append(f"test data is read only when it is named: {_some_of(fixtures)}")
+            self.notes.append(f"test data or vendored code is read only when it is named: {_some_of(fixtures)}")
         self.notes += self._say_what_was_left_out(whoever_asked=is_empty or bool(self._passed_over))
 
     def _say_what_was_left_out(self, *, whoever_asked: bool) -> Iterator[str]:

@@ -79,7 +79,9 @@ class Resolver:
         self._published = published
         self._base, self._local_base = self._bases(document, content.base)
         folder = self._base and self._base.partition("#")[0].partition("?")[0].rpartition("/")[0]
-        scope = (site, published, site and site.scope(document.path), folder, self._local_base, document.trusted)
+        encoding = content.marking.encoding
+        site_scope = site and site.scope(document.path)
+        scope = (site, published, site_scope, folder, self._local_base, document.trusted, encoding)
         if scope != self._scope:
             self._scope = scope
             self._known = {}
@@ -93,7 +95,7 @@ class Resolver:
         for ref in content.refs:
             if (target := known.get(ref)) is None:
                 destination, kind = ref
-                target = self._target(destination, kind)
+                target = self._target(web.with_query_in(encoding, destination) if encoding else destination, kind)
                 # A destination with no path depends on the page itself, so its target is not shared.
                 if destination[:1] not in "#?" and not destination[0].isspace():
                     known[ref] = target
