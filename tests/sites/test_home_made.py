@@ -20,6 +20,7 @@ CASES = {
     "a missing heading": (SITE, PAGE, TOP + "## Glaze\n[x](#gone)", NO_ANCHOR),
     "another spelling of a heading": (SITE, PAGE, TOP + "## Cone 0.6\n[x](#cone-0-6)", GENERATED),
     "a heading that a component may add": (SITE, PAGE, TOP + "<Options />\n\n[x](#gone)", GENERATED),
+    "in a page that is no input": (SITE | {"site/pages/guide/a.md": TOP + "<Options />"}, PAGE, "[x](a#y)", GENERATED),
     "a file outside the site": (SITE, "site/notes.md", "[x](gone)", MISSING),
     "a few URLs are mistakes": (FEW, PAGE, "[x](./b)", MISSING),
     "and so are many, among more paths": (BY_FILE, PAGE, "[x](./b)", MISSING),

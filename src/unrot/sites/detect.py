@@ -56,8 +56,10 @@ class Sites:
         return self._plain[folder, served, home]
 
     def format_of_text(self, path: str, home: str) -> str:
-        """A file of plain text is reST where Sphinx is told to read it so, as in Django's docs."""
+        """A file of plain text is reST where Sphinx is told to read it so, and HTML where it is a page of Eleventy."""
         folder = paths.parent(path)
+        if path.endswith((".njk", ".liquid")):
+            return "html" if any(path in site.extra_pages for site in self.nearby(folder, home)) else "text"
         if not path.endswith(".txt") or not any(
             "conf.py" in self._tree.entries(one) for one in paths.ancestors(folder)
         ):
@@ -95,7 +97,7 @@ class Sites:
     def _of_generator(self, path: str, served: bool, nearby: list["Generator"], home: str) -> Site | None:
         from unrot.sites.partials import Partial, PossiblePage, Template
 
-        github = self.github(paths.parent(path), home)
+        github = self._only_github(paths.parent(path), home)
         if any(one.is_template(path) for one in nearby):
             return self._of_navigation(path, nearby) or Template(self._tree, github.root)
         if owner := next((one for one in nearby if one.owns(path)), None):
@@ -122,14 +124,18 @@ class Sites:
                 self._wikis[one] = wiki.site(self._tree, root, self._serving) if wiki else None
             if site := self._wikis.get(one):
                 return site
-        if self._root:
-            return github
-        if github.root not in self._home_made:
-            nearby = partial(self.nearby, home=home)
-            self._home_made[github.root] = GitHubOrHomeMade(self._tree, github.root, self._serving, nearby)
-        return self._home_made[github.root]
+        return github
 
     def github(self, folder: str, home: str) -> GitHub:
+        """For a file that no known site publishes."""
+        if self._root or self._generator:
+            return self._only_github(folder, home)
+        root = self._tree.repository_root(folder) or home
+        if root not in self._home_made:
+            self._home_made[root] = GitHubOrHomeMade(self._tree, root, self._serving, partial(self.nearby, home=root))
+        return self._home_made[root]
+
+    def _only_github(self, folder: str, home: str) -> GitHub:
         root = self._root or self._tree.repository_root(folder) or home
         if root not in self._github:
             self._github[root] = GitHub(self._tree, root, self._serving)
@@ -155,6 +161,8 @@ class Sites:
                 if one in with_home_page:
                     roots.append(one)
                 roots += (f"{one}/public", f"{one}/static")
+        # A style's source may lie among a generator's pages, and name their files from the site's root.
+        roots += (site.contents[0] for site in self.nearby(folder, home) if paths.inside(folder, site.contents[0]))
         return Static(tree, list(dict.fromkeys(paths.join(root, ".") for root in roots)), self._serving)
 
     def nearby(self, folder: str, home: str) -> list["Generator"]:

@@ -88,6 +88,10 @@ class Generator(Site):
         """The URL of each source file."""
         return self._published.urls
 
+    @cached_property
+    def extra_pages(self) -> frozenset[str]:
+        return frozenset(self.spec.extra_pages(self) if self.spec.extra_pages else ())
+
     def within_contents(self, path: str) -> str | None:
         return _within(path, self.contents)
 

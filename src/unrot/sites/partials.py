@@ -1,8 +1,10 @@
 """Files in a generator's project that are no pages of it."""
 
-from unrot.extract.content import PLAIN, Content, Syntax
+import re
+
+from unrot.extract.content import PLAIN, Content, Syntax, all_links, with_links
 from unrot.extract.formats import Formats
-from unrot.model import Anchors, Doubt, Kind, Outcome
+from unrot.model import Anchors, Doubt, Kind, Link, Outcome
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.github import GitHub
 from unrot.sites.includes import LINKS_WITHIN_PAGE
@@ -12,6 +14,7 @@ from unrot.sites.spec import per_site
 from unrot.urls import paths
 
 _MOST_READERS = 20
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\]\n]+)\]:")
 
 
 class Template(GitHub):
@@ -41,7 +44,27 @@ class Partial(Site):
         return self._generator.find_label(page, link, fragment, kind)
 
     def read(self, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
-        return self._generator.read(page, format, data, syntax)
+        content = self._generator.read(page, format, data, syntax)
+        if all(kind is not Kind.UNDEFINED for _, kind in content.refs):
+            return content
+        labels = self._labels_around(page)
+        has_template = any("{{" in label for label in labels)
+
+        def in_its_page(link: Link) -> Link | None:
+            if link.kind is not Kind.UNDEFINED:
+                return link
+            if " ".join(link.destination.lower().split()) in labels:
+                return None
+            return link._replace(kind=Kind.DOUBTFUL) if has_template else link
+
+        return with_links(content, map(in_its_page, all_links(content)))
+
+    def _labels_around(self, page: str) -> set[str]:
+        """Of the link definitions in the pages that include this one, and in their other parts."""
+        readers = self._generator.includers_of(page)[:_MOST_READERS]
+        graph = self._generator.include_graph
+        parts = (part for reader in readers for part in graph.files_in_text(reader, self.tree.text(reader)))
+        return {label.lower() for file in {*readers, *parts} for label in _DEFINITION.findall(self.tree.text(file))}
 
     def anchors(self, page: str, format: str, content: Content) -> Anchors:
         on_github = self._github.anchors(page, format, content)
@@ -91,6 +114,4 @@ class PossiblePage(Partial):
 
 def _rank(resolved: ResolvedPath) -> int:
     """The kindest reading counts."""
-    if is_found(resolved):
-        return 0
-    return 2 if resolved.verdict.outcome is Outcome.BROKEN else 1
+    return (Outcome.OK, Outcome.SKIPPED, Outcome.UNSURE, Outcome.BROKEN).index(resolved.verdict.outcome)

@@ -74,6 +74,8 @@ class GeneratorSpec(NamedTuple):
     # Whether the folder is such a site, where a marker is not proof enough.
     is_here: Callable[[Tree, str], bool] | None = None
     is_a_guess: bool = False
+    # Pages whose suffix is not read in other folders.
+    extra_pages: Callable[["Generator"], Iterable[str]] | None = None
 
     # Finding a link's target.
     find: Callable[["Generator", str, str, Kind], ResolvedPath] | None = None  # see `Site.find`

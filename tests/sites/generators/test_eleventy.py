@@ -14,7 +14,23 @@ REDIRECTS = "---js\n{pagination: {data: 'collections.all', before: list('redirec
 MOVED = site() | {"docs/docs.11tydata.js": "module.exports = {permalink: data => move(data)}", "docs/c.md": ""}
 
 SHOWN_ELSEWHERE = {"tab.md": "---\ntitle: Slow cooling\npermalink: false\n---"}
+GENERATED_DOCS = site() | {".git/HEAD": "", ".gitignore": "docs/latest\n", "docs/v2/a.md": ""}
 CASES = {
+    "a Nunjucks page": (site(), "a.njk", '<a href="{{ post.url }}"></a><a href="#x"></a><a href="/gone/">', MISSING),
+    "a folder that a script fills": (GENERATED_DOCS, "a.md", "[x](/docs/a/)", GENERATED),
+    "makes no page elsewhere": (GENERATED_DOCS, "a.md", "[x](/blog/gone/)", MISSING),
+    "an image that the settings embed": (
+        site("embed('/_svg/');") | {"_svg/a.svg": ""},
+        "a.md",
+        "![x](/_svg/a.svg)",
+        GENERATED,
+    ),
+    "a style's source": (
+        site("return {dir: {input: 'src'}};") | {"src/img/a.png": ""},
+        "src/css/a.css",
+        "a {background: url(/img/a.png)}",
+        "ok",
+    ),
     "a page": (site(), "a.md", "[x](/b/)", "ok"),
     "its source file is no URL": (site(), "a.md", "[x](b.md)", MISSING),
     "but the README is read on GitHub": (site(), "README.md", "[x](b.md)", "ok"),

@@ -17,6 +17,13 @@ THEME_MOUNTS = "module: {imports: [{path: t, mounts: [{target: content}, {target
 UGLY = {"hugo.toml": "uglyURLs = true", "content/b.md": ""}
 SCRATCH = BARE | {"layouts/shortcodes/include.html": '{{ .Scratch.Set "f" (.Get 0) }}{{ .Scratch.Get "f" | readFile }}'}
 CASES = {
+    "two refs with no space between": (BARE, PAGE, '[x]({{< ref "gone" >}})と[y]({{< ref "b" >}})', MISSING),
+    "an icon brings no heading": (
+        shortcode('{{ (resources.Get "a.svg").Content }}'),
+        PAGE,
+        "{{< s >}}\n\n[x](#y)",
+        NO_ANCHOR,
+    ),
     "a theme's own mounts bring no page": ({"hugo.yaml": THEME_MOUNTS}, PAGE, "[x](/gone/)", MISSING),
     "a final slash on an ugly URL": (UGLY, PAGE, "[x](/b/)", MISSING),
     "which Netlify ignores, with letter case": (UGLY | {"netlify.toml": ""}, PAGE, "[x](/B/)", "ok"),

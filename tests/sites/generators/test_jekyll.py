@@ -11,7 +11,12 @@ BARE, THEMED, TOP = {"_config.yml": "title: T"}, {"_config.yml": "theme: x"}, "-
 PLUGIN = BARE | {"_plugins/tags.rb": "site.pages << TagPage.new('tags')", "guide/b.md": TOP}
 LOOP = TOP + "{% for one in site.data.x %}\n## Glaze {{ one }}\n{% endfor %}\n"
 
+ANCHORING = BARE | {"_plugins/a.rb": 'Jekyll::Hooks.register(:pages, :pre_render) { |p| add(p, "{:##{slug}}") }'}
+INCLUDER = BARE | {"a.md": TOP + "{% include part.md %}\n{% include links.md %}", "_includes/links.md": "[B c]: /a"}
 CASES = {
+    "a plugin that adds ids": (ANCHORING, "a.md", TOP + "[x](#y)", GENERATED),
+    "a label that another part defines": (INCLUDER, "_includes/part.md", "[a b][b c] [x](/a)", "ok"),
+    "and one that none does": (INCLUDER, "_includes/part.md", "[a b][c d]", "broken undefined-reference"),
     "a fence shown in HTML": (BARE, "a.md", TOP + "<div><pre>a\n\n```</pre></div>\n\n[x](gone.md)", MISSING),
     "a missing include": (BARE, "a.md", TOP + "{% include gone.html %}", MISSING),
     "in code too": (BARE, "a.md", TOP + "```\n{% include gone.rb %}\n```", MISSING),

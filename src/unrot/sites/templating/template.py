@@ -137,8 +137,8 @@ def read_template(text: str, language: Language) -> Template:
             headings.append(heading)
     if re.search(r'printf?\s+"#{1,6} ', text):
         rules.append(IdRule(ANY_NAME))
-    is_code = _SHOWS_AS_CODE.search(text) and not _RENDERS.search(text)
-    pastes_text = bool(_PASTES.search(text) or ("load_data(" in text and _RENDERS.search(text))) and not is_code
+    is_code_or_icon = (_SHOWS_AS_CODE.search(text) or '.svg"' in text) and not _RENDERS.search(text)
+    pastes_text = bool(_PASTES.search(text) or ("load_data(" in text and _RENDERS.search(text))) and not is_code_or_icon
     return Template(
         dict(reader.uses), ids, headings, [rule for rule in rules if rule.names], pastes_text, is_filled_by_script
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from unrot.sites.generator import Generator
 from unrot.sites.generators.eleventy import plugins
-from unrot.sites.generators.eleventy.files import copies_of, folder_named
+from unrot.sites.generators.eleventy.files import TEMPLATE_SUFFIXES, copies_of, folder_named, templates
 from unrot.sites.generators.eleventy.links import find, why_it_may_exist
 from unrot.sites.generators.eleventy.pages import pages_of
 from unrot.sites.generators.eleventy.reading import INCLUDES, find_include, prepare, read, rewrite
@@ -37,11 +37,19 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
     yield from copies_of(site).files.items()
 
 
+def _template_pages(site: Generator) -> Iterator[str]:
+    """Those that make HTML, and not a feed or a script."""
+    for path, url in site.urls.items():
+        if paths.suffix_of(path) in TEMPLATE_SUFFIXES and path in templates(site) and url.endswith(("/", ".html")):
+            yield path
+
+
 SPEC = GeneratorSpec(
     name="Eleventy",
     read_settings=read_settings,
     layout=_layout,
     publish=_publish,
+    extra_pages=_template_pages,
     navigation=lambda site: menus.in_data_files(site, folder_named(site, "data")),
     find=find,
     find_include=find_include,

@@ -12,6 +12,7 @@ from unrot.urls import paths
 
 _ENGINES = ("md", "html", "liquid", "njk", "11ty.js", "11ty.cjs", "11ty.mjs", "webc", "ejs", "hbs", "mustache", "pug")
 _OPTIONAL_ENGINES = ("mdx", "adoc", "11ty.ts", "11ty.jsx", "11ty.tsx", "vto", "haml", "vue", "twig", "markdown")
+TEMPLATE_SUFFIXES = ("njk", "liquid")  # of the pages that are read as HTML with template code in it
 _GLOB_PART = re.compile(r"\*\*/|\*\*|[*?{},()|]|\[[\w-]+\]|.")
 
 

@@ -53,6 +53,8 @@ def _doubt_about_source(site: Generator, page: str, link: str) -> ResolvedPath |
     if paths.suffix_of(link) not in ("", "html", "md") and (copied := _copied_by_a_task(site, link)):
         return site.at_file(copied)
     if site.tree.is_file(file):
+        if is_rooted and re.search(rf"""["'`]/{re.escape(link.split("/")[1])}/["'`]""", _code_without_copies(site)):
+            return unsettled(file, "the settings name its folder, so they may put it into the page")
         if plugins.unknown_plugin(site):
             return unsettled(file, f"{plugins.unknown_plugin(site)} may publish it")
         if file.endswith(".md") and plugins.uses(site, r"replaceLink|\\\.md|link_open|['\"]\.md['\"]"):
@@ -95,6 +97,9 @@ def why_it_may_exist(site: Generator, url: str) -> str | None:
     for guess in pages_of(site).guesses:
         if (is_page or guess.urls.pattern.endswith(paths.suffix_of(url))) and guess.urls.fullmatch(url):
             return guess.why
+    for folder in _generated_folders(site):
+        if is_page and paths.inside(url, paths.parent(folder)):
+            return f"git ignores {folder[1:]}, so the build may make pages there, with permalinks of their own"
     copies = copies_of(site)
     for target, source in copies.absent.items():
         if paths.inside(url, target) is not None and (target != "/" or not is_page):
@@ -116,6 +121,20 @@ def why_it_may_exist(site: Generator, url: str) -> str | None:
     if not copies.is_complete:
         return "a passthrough copy that only a build can work out may supply it"
     return f"{plugins.unknown_plugin(site)} may supply it" if plugins.unknown_plugin(site) else None
+
+
+@per_site
+def _generated_folders(site: Generator) -> list[str]:
+    """The folders that a .gitignore names among the pages and that are not there, as paths from the input folder."""
+    found = []
+    for top in dict.fromkeys((site.root, site.github.root)):
+        for name in re.findall(r"(?m)^[\w/-]+$", site.tree.text(f"{top}/.gitignore")):
+            folder = paths.join(top, name)
+            inner = site.within_contents(folder) or ""
+            has_pages_beside = any(paths.inside(page, paths.parent(folder)) for page in templates(site))
+            if "/" in inner and has_pages_beside and not site.tree.entries(folder):
+                found.append(f"/{inner}")
+    return found
 
 
 @per_site

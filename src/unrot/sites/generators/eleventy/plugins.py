@@ -16,7 +16,7 @@ _IMPORT = re.compile(r"""(?:\bfrom\s*|\b(?:require|import)\s*\(\s*)["']((?:@[\w.
 _HARMLESS = re.compile(
     r"@11ty/(?:eleventy|eleventy-(?:img|fetch|utils|navigation|cache-assets|upgrade-help)|font-awesome|is-land"
     r"|eleventy-plugin-(?:rss|syntaxhighlight|bundle|directory-output|inclusive-language|webc))"
-    r"|.*eleventy.*(?:toc|reading-?time|time-to-read|embed|youtube|svg|icons?|mermaid|shiki|date|emoji|minif|link).*"
+    r"|.*eleventy.*(?:toc|reading-?time|time-to-read|embed|youtube|svg|icons?|mermaid|shiki|date|emoji|minif|link|xml).*"
 )
 _SPELT_OUT = {
     "&": " and ",

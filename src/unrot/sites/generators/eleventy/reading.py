@@ -107,6 +107,8 @@ def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -
         content.ids.update(masked.ids, (slug(heading) for heading in headings for slug in site.slugs))
         content.doubts += masked.doubts
         links = [rewrite(site, page, link) for link in all_links(content)]
+        if page in site.extra_pages:  # Most of its ids, and the rest of its links, come from loops and macros.
+            links = [link for link in links if link and not re.match(r"#|.*\{[{%]", link.destination, re.DOTALL)]
         content = with_links(content, [*links, *all_links(from_marks(text, masked.marks, syntax))])
     if page in pages_of(site).without_urls:
         content.doubts.append(Doubt("the page that shows this one may have it"))

@@ -21,7 +21,7 @@ SHORTCODE = re.compile(
 _CLOSING = re.compile(r"\{\{[<%]\s*/\s*(\w[\w./-]*)")
 _ANY_FORM = r"\{\{[<%](?!/\*)[^{}]{0,2000}?[>%]\}\}"
 _IN_DESTINATION = re.compile(
-    rf"""(?:(?<=\]\()|(?<=\][:(]\s)|(?<=\]:  )|(?<==["']))(?:[^\s{{]{{0,200}}{_ANY_FORM}){{1,8}}"""
+    rf"""(?:(?<=\]\()|(?<=\][:(]\s)|(?<=\]:  )|(?<==["']))(?:[^\s{{)]{{0,200}}{_ANY_FORM}){{1,8}}"""
 )
 _VERBATIM = re.compile(
     r"\{\{[<%]\s*(highlight|code[\w-]*|mermaid|katex|math|comment|text|tab(?=[^{}]*\b(?:code)?lang=))\b[^{}]*?(?<!/)"

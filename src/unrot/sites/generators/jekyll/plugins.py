@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot.model import Doubt
 from unrot.sites.generator import Generator
 from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
@@ -11,6 +12,8 @@ from unrot.urls import paths
 _ADDS_PAGES = re.compile(r"\b(?:pages|static_files|docs)\s*(?:<<|\+=|\.push|\.concat)")
 _WRITES_FILES = re.compile(r"File\.(?:write|open)|FileUtils")
 _CHANGES_URLS = re.compile(r"""\[["']permalink["']\]\s*(?:\|\|)?=|def (?:url|permalink|url_placeholders)\b""")
+_EDITS_PAGES = re.compile(r":p(?:re|ost)_(?:render|convert)\b|<\s*(?:Jekyll::)?Converter\b")
+_WRITES_IDS = re.compile(r"""\bid=\\?["']?#\{|\[["':]id["']?\]\s*=[^=]|\{:\s*#""")
 _ARCHIVES = {"year": "/:year/", "month": "/:year/:month/", "day": "/:year/:month/:day/"}
 _ARCHIVES |= {"tag": "/tag/:name/", "category": "/category/:name/"}
 
@@ -29,6 +32,16 @@ def own_plugins(site: Generator) -> dict[str, str]:
     folders = (paths.join(site.contents[0], name) for name in site.settings.get("plugins_dir").texts() or ["_plugins"])
     files = (file for folder in folders for file in files_under(site.tree, folder) if file.endswith(".rb"))
     return {paths.name_of(file): site.tree.text(file) for file in files}
+
+
+@per_site
+def doubts_about_anchors(site: Generator) -> list[Doubt]:
+    """A plugin that edits each page's text and writes ids may put one on anything."""
+    return [
+        Doubt(f"the plugin {name} may add it")
+        for name, code in own_plugins(site).items()
+        if _EDITS_PAGES.search(code) and _WRITES_IDS.search(code)
+    ]
 
 
 def _pattern(permalink: str) -> str:

@@ -9,6 +9,7 @@ from unrot.extract.slugs import EXPLICIT_ID
 from unrot.model import Kind, Link
 from unrot.sites.generator import Generator
 from unrot.sites.generators.jekyll import includes
+from unrot.sites.generators.jekyll.plugins import doubts_about_anchors
 from unrot.sites.settings.data import front_matter_in
 from unrot.sites.spec import per_site
 from unrot.sites.templating import liquid
@@ -67,6 +68,7 @@ def _follow_liquid(site: Generator, page: str, masked: MaskedSource) -> None:
     if page in site.urls:
         includes.add_layout_anchors(site, page, masked, front.get("layout").text())
     liquid.add_doubts(masked, "Liquid")
+    masked.doubts += doubts_about_anchors(site)
     code = includes.executed(masked)
     for call in calls_in(code, _LINK_TAG):
         is_read_as_link = masked.prose[call.start] == "{" and starts_a_destination(call, code)
