@@ -20,7 +20,8 @@ def read(tree, files, *inputs, **settings):
     ],
 )
 def test_test_data_is_passed_over_with_a_note(tree, folder):
-    assert read(tree, [f"{folder}/deep/a.md"]) == (set(), (f"test data is read only when it is named: {folder}/",))
+    note = f"test data or vendored code is read only when it is named: {folder}/"
+    assert read(tree, [f"{folder}/deep/a.md"]) == (set(), (note,))
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,7 @@ def test_so_is_a_chapter_of_a_site_and_a_folder_of_a_built_one(tree):
 
 def test_inputs_beside_their_expected_outputs_are_test_data(tree):
     assert read(tree, ["tests/tables/wide.md", "tests/tables/wide.html"])[0] == set()
+    assert read(tree, ["tests/lists/long.md", "tests/lists/__snapshots__/format.snap"])[0] == set()
 
 
 def test_snapshots_beside_code_and_a_site_under_tests_are_test_data(tree):

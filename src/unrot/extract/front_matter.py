@@ -85,11 +85,11 @@ def _yaml_values(text: str) -> Iterator[_Value]:
 
 
 def _toml_values(text: str) -> Iterator[_Value]:
-    """tomllib gives no positions, so each string is matched with its uses in the text, in order."""
-    import tomllib
+    """tomli gives no positions, so each string is matched with its uses in the text, in order."""
+    import tomli
 
     try:
-        table = tomllib.loads(text)
+        table = tomli.loads(text)
     except (ValueError, RecursionError):
         return
     offsets: dict[str, list[int]] = {}

@@ -78,13 +78,13 @@ def _is_among_docs(names_above: list[str]) -> bool:
 
 
 def _holds_cases(tree: Tree, folder: str) -> bool:
-    """A generator's tests build many small sites, and a converter's keep each input beside its expected output."""
+    """A generator's tests build many small sites, and a converter's keep their inputs beside the expected output."""
     names = tree.entries(folder)
     inputs = (
         name.rpartition(".")[0] for name in names if name.endswith((".md", ".txt", ".rst")) and name != "README.md"
     )
     has_pairs = any(f"{stem}.{suffix}" in names for stem in inputs for suffix in ("html", "xml", "out", "expected"))
-    return has_pairs or bool(generators.kinds_in(names))
+    return has_pairs or "__snapshots__" in names or bool(generators.kinds_in(names))
 
 
 def _is_published(tree: Tree, sites: Sites, folder: str, named: str) -> bool:

@@ -13,7 +13,7 @@ from unrot.reasons import Reason
 from unrot.sites.tree import Tree, files_under, folders_above
 from unrot.urls import paths, web
 
-MARKDOWN = ("md", "markdown", "mdown", "mkdn", "mkd", "mdx", "qmd")
+MARKDOWN = ("md", "markdown", "mdown", "mkdn", "mkd", "mdx", "mdoc", "qmd")
 MISSING = Verdict.broken(Reason.MISSING_FILE)
 
 

@@ -39,7 +39,9 @@ def read_data_or_nothing(tree: Tree, file: str) -> Setting:
 def parse(text: str, suffix: str, file: str = "", first_line: int = 1) -> Setting:
     try:
         if suffix == "toml":
-            return _from_plain(_parse_toml(text), _string_positions(text, file, first_line))
+            import tomli  # Unlike tomllib, it reads TOML 1.1, as the generators do.
+
+            return _from_plain(tomli.loads(text), _string_positions(text, file, first_line))
         if suffix == "json":
             import json
 
@@ -80,7 +82,7 @@ def packages_in(tree: Tree, folder: str) -> dict[str, str]:
 
 
 def _string_positions(text: str, file: str, first_line: int) -> dict[str, deque[Position]]:
-    """json and tomllib give no positions, so each string is matched with its uses in the text, in order."""
+    """json and tomli give no positions, so each string is matched with its uses in the text, in order."""
     cursor = Cursor(text, first_line)
     positions: dict[str, deque[Position]] = defaultdict(deque)
     for match in _STRING_OR_COMMENT.finditer(text):
@@ -98,17 +100,6 @@ def _from_plain(value: object, positions: dict[str, deque[Position]]) -> Setting
         uses = positions.get(value)
         return Setting(value, uses.popleft() if uses else None)
     return Setting(value if value is None or isinstance(value, int | float) else str(value))
-
-
-def _parse_toml(text: str) -> object:
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except ValueError:
-        import tomli  # Unlike tomllib before Python 3.15, it reads TOML 1.1, as the generators do.
-
-        return tomli.loads(text)
 
 
 def _parse_yaml(text: str, file: str, first_line: int) -> Setting:
