@@ -48,6 +48,7 @@ _ONLY_READS = re.compile(
 _FREE_TEXT = re.compile(
     r"s|query|search|term|keywords?|id|idx|title|name|slug|tags?|topic|cat|category|sort|order|utm.*"
 )
+_PAGE_NUMBER = re.compile(r"p|pg|page|paged|page_id|start|offset")
 _IDENTIFIER = re.compile(r"\d+|[0-9a-f-]{24,}")
 _MANUAL = re.compile(r"/(?:docs?|documentation|guides?|help|manual|handbook|reference|blog|wiki|tutorials?|author)/")
 _ADMIN_SOFTWARE = re.compile(r"wp-admin|administrator|phpmyadmin|adminer\.php|admin\.php|typo3|umbraco")
@@ -95,6 +96,14 @@ def action_in_path(url: str, *, signed_in: bool) -> str | None:
         if signed_in and has_object and not is_manual and _is_command(stem):
             return "its path names an action"
     return None
+
+
+def only_turns_the_page(url: str, page: str) -> bool:
+    """Whether it asks the path of the page that it stands on for another page, as `?page=2` and `/?p=7` do."""
+    if url.partition("?")[0] != page.partition("?")[0]:
+        return False
+    own_names = {name for name, _ in parameters_of(page)}
+    return all(name in own_names or _PAGE_NUMBER.fullmatch(name) for name, _ in parameters_of(url))
 
 
 def is_admin_area(url: str) -> bool:

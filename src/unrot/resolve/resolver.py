@@ -103,7 +103,7 @@ class Resolver:
                     target = target._replace(is_symbol=True)
             targets[ref] = target
         if self._guard.is_needed:
-            _leave_actions_alone(targets, content.marking, self._guard)
+            _leave_actions_alone(targets, content.marking, self._guard, document.url)
         return targets
 
     def _bases(self, document: Document, written: str | None) -> tuple[str | None, str]:
@@ -266,11 +266,14 @@ class Resolver:
         return (resolved.page or self._site.page_of(resolved.path)) if has_anchors else None
 
 
-def _leave_actions_alone(targets: dict[Ref, Target], marking: Marking, guard: HarmGuard) -> None:
+def _leave_actions_alone(targets: dict[Ref, Target], marking: Marking, guard: HarmGuard, page: str) -> None:
     """Any browser loads an image or a script, so those are always safe to request."""
+    from unrot.resolve.actions import only_turns_the_page
+
     for (destination, kind), target in targets.items():
         if isinstance(target, RemoteTarget) and kind is not Kind.IMAGE and destination not in marking.resources:
-            verdict = guard.judge(target.address, nofollow=destination in marking.nofollow)
+            nofollow = destination in marking.nofollow and not only_turns_the_page(target.address, page)
+            verdict = guard.judge(target.address, nofollow=nofollow)
             if verdict:
                 targets[destination, kind] = Decided(target.url, verdict)
 

@@ -15,6 +15,8 @@ class LivePages:
             self._by_name.setdefault(web.origin_of(page), {}).setdefault(_name(page), []).append(page)
 
     def closest(self, url: str) -> str | None:
+        if "?" in url:  # The query may be what names the page, and then the path says nothing of it.
+            return None
         names, name = self._by_name.get(web.origin_of(url), {}), _name(url)
         if not name or not (match := name if name in names else self._nearest.among(name, names.keys(), 0.8)):
             return None
