@@ -26,6 +26,7 @@ CASES = {
     "an id that it works out": ({"Box.vue": template('<p :id="slug(n)" />')}, "<Box />", GENERATED),
     "an id that it is given": ({"Box.vue": template('<p :id="name" />')}, "<Box name='a' />", "ok"),
     "and no other": ({"Box.vue": template('<p :id="name" />')}, "<Box name='b' />", NO_ANCHOR),
+    "is no older form of a heading": ({"Box.vue": template('<p :id="slug(n)" />')}, "<Box />\n\n## A list", NO_ANCHOR),
     "a control's id": ({"Box.vue": template('<input :id="uid()" />')}, "<Box />", NO_ANCHOR),
     "pasted HTML": ({"Box.vue": template('<div v-html="text" />')}, "<Box />", GENERATED),
     "a component that it uses": (
@@ -52,3 +53,9 @@ def test_anchors(tree, theme, markup, expected):
 
 def test_the_verdict_names_the_component(tree):
     assert "<Glossary>" in detail_on(tree, SITE, "a.md", "<Glossary />\n\n[x](#a)")
+
+
+def test_a_component_may_keep_its_state_in_the_fragment(tree):
+    files = SITE | {".vitepress/theme/List.vue": template("<p />", "parse(location.hash)")}
+    assert verdict_on(tree, files, "a.md", "<List />\n\n[x](#sort=name)") == GENERATED
+    assert verdict_on(tree, files, "a.md", "<List />\n\n[x](#sort)") == NO_ANCHOR

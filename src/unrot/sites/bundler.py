@@ -10,6 +10,8 @@ from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
+# An import of Markdown, whose headings become the page's.
+MARKDOWN_IMPORT = r"""^import\s[^'";]{1,300}?\sfrom\s*['"]([^#'"\n]+\.mdx?)['"]"""
 _SUFFIXES = ("js", "jsx", "ts", "tsx", "mjs", "mts", "cjs", "json")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[}\]])')
 _BRACES = re.compile(r"\{([^{}]*)\}")

@@ -10,7 +10,7 @@ from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
 
 _IN_A_PACKAGE = Verdict.skipped(Reason.PLACEHOLDER, "a bundler finds it in a package or by an alias")
-_ALIAS = re.compile(r"[~@$]|/@|%\w+%|(?:.*/)?(?:node_modules|bower_components|webjars)/")
+_ALIAS = re.compile(r"[~@$]|/@|%[\w.]+%|(?:.*/)?(?:node_modules|bower_components|webjars)/")
 # A framework or a host answers at these addresses by itself.
 _SERVED_BY_A_PROGRAM = re.compile(
     r"/?(?:socket\.io|engine\.io|_framework|_content|_vercel|__|cdn-cgi|\.netlify)/|cordova\.js"

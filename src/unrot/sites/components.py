@@ -3,7 +3,7 @@
 A component in the project is read, with those that it uses. An id that it spells out is an anchor of the page, and one
 that it works out puts in doubt the names that fit. A component from a package cannot be read, so what it may make is
 judged by its use: nothing for a plain widget, the words that it is given if it wraps text or stands within a line, and
-otherwise any name but a near miss of a heading.
+otherwise any name. A near miss of one of the page's headings stays broken.
 """
 
 import re
@@ -24,6 +24,7 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _ANY = ".*"
+_EVEN_A_NEAR_MISS = ".+"  # for a component that shows a document with headings of its own
 _CODE_SUFFIXES = ("vue", "astro", "svelte", "js", "jsx", "ts", "tsx")
 _MOST_FILES = 60  # for one component, with all that it uses
 _IMPORT = re.compile(r"""^[ \t]*(?:import|export)\s+([\w\s{},*$]{1,2000}?)\s*from\s*["']([^"'\n]+)["']""", re.M)
@@ -40,8 +41,10 @@ _PROPERTY = re.compile(r"(?:(?:Astro\.)?props\.)?(\w+)")
 _TEXT_OR_CODE = re.compile(r"""`([^`]*)`|'([^']*)'|"([^"]*)"|[^`'"+\s][^`'"+]*""")
 _PASTES_HTML = re.compile(
     r"<(?!(?:span|i|p|td|li|a|code|pre|svg|style|script)\b)[^<]{0,500}?\b(?:v-html|set:html|dangerouslySetInnerHTML)="
-    r"|\{@html |<Content\b"
+    r"|\{@html |<(?:Content|MDX\w*|Remote\w+|\w*Markdown)\b"
 )
+# Such a component may keep its state in the address, as in `#sort=name`.
+_READS_THE_HASH = re.compile(r"""(?:location|route)\.hash\b|["']hash-params["']|\buse\w*Hash\b""")
 # Of the packages' components that a site's own is built from, these show whole documents. The rest are building blocks.
 _SHOWS_A_DOCUMENT = re.compile(r"Markdown|MDX|Mdx|Api|API|Swagger|Redoc|Schema|Doc(?:s|ument)|Render|Repl|Accordion")
 # Nobody links to a control or to a part of a drawing, and their ids are often worked out.
@@ -53,11 +56,14 @@ _WIDGET = re.compile(
     r"|DocCardList|TOCInline|BrowserOnly|ClientOnly|Fragment|Suspense|Transition\w*|Teleport|KeepAlive|llm-(?:only|exclude)"
 )
 
+_PACKAGE_OF_WIDGETS = re.compile(r"^(?![./~]|@/|@site/).*(?:icon|lucide)|^next/|^react-(?:player|tweet|youtube)")
+
 
 class Dialect(NamedTuple):
     built_in: re.Pattern[str]  # the generator's own modules, whose components make no id but one that they are given
-    # The folders of components that a page may use with no import, and of the code that registers them.
-    global_folders: Callable[[Generator], list[str]] = lambda site: []
+    # The components that a page may use with no import, and the code that registers them: files, or folders of them.
+    global_paths: Callable[[Generator], list[str]] = lambda site: []
+    built_in_names: str = ""  # a pattern for the generator's own components that need no import
 
 
 class _Made(NamedTuple):
@@ -82,8 +88,9 @@ def add_component_anchors(site: Generator, page: str, masked: MaskedSource, dial
         uses.setdefault(_pascal_case(tag[1]), []).append(tag)
     for name, tags in uses.items():
         source = imports.get(name, "")
-        is_partial = paths.suffix_of(source) in MARKDOWN  # The include brings its headings.
-        if is_partial or dialect.built_in.match(source) or (not source and _is_defined_in(prose, name)):
+        is_partial = "#" not in source and paths.suffix_of(source) in MARKDOWN  # The include brings its headings.
+        needs_no_import = not source and (re.fullmatch(dialect.built_in_names, name) or _is_defined_in(prose, name))
+        if is_partial or needs_no_import or dialect.built_in.match(source) or _PACKAGE_OF_WIDGETS.search(source):
             continue
         file = _file_of(site, page, name, source, dialect)
         made = _made_by(site, file, name, dialect) if file else None
@@ -93,7 +100,7 @@ def add_component_anchors(site: Generator, page: str, masked: MaskedSource, dial
             given = (_attributes(masked.text, tag) for tag in tags)
             masked.ids |= made.ids | {one[key] for one in given for key in made.properties if key in one}
         patterns = {pattern for tag in tags for pattern in _patterns_of_use(masked.text, tag, made)}
-        if not made and _ANY in patterns:
+        if _ANY in patterns:
             patterns = patterns - {_ANY} | {any_other_name()}
         masked.doubts += (Doubt(f"the component <{tags[0][1]}> may make it", one) for one in sorted(patterns))
 
@@ -187,7 +194,7 @@ def _read_component(site: Generator, first: str, first_name: str, dialect: Diale
     while pending:
         file, name = pending.pop()
         if paths.suffix_of(file) in MARKDOWN or len(seen) > _MOST_FILES:
-            made.patterns.add(_ANY)
+            made.patterns.add(_EVEN_A_NEAR_MISS)
             break
         if paths.suffix_of(file) not in _CODE_SUFFIXES:  # a drawing, imported as a component
             continue
@@ -195,6 +202,8 @@ def _read_component(site: Generator, first: str, first_name: str, dialect: Diale
         own, imports = _ids_in(code), _imports_in(code)
         made.ids.update(own.ids)
         made.patterns.update(own.patterns)
+        if _READS_THE_HASH.search(code):
+            made.patterns.add(r"[\w-]+=.*")
         if file == first:
             made.properties.update(own.properties)
         if _PASTES_HTML.search(code) or (own.properties and file != first):
@@ -232,7 +241,7 @@ def _global_components(site: Generator, dialect: Dialect) -> dict[str, str]:
     known = _globals_by_dialect(site)
     if dialect not in known:
         found = known[dialect] = {}
-        for file in (file for folder in dialect.global_folders(site) for file in files_under(site.tree, folder)):
+        for file in (file for path in dialect.global_paths(site) for file in (path, *files_under(site.tree, path))):
             if paths.suffix_of(file) in _CODE_SUFFIXES:
                 stem = file.rpartition(".")[0].removesuffix("/index")
                 found.setdefault(_pascal_case(paths.name_of(stem)), file)

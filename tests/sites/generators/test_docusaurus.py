@@ -202,3 +202,15 @@ DOUBTS = {
 def test_doubts(tree, settings, text, expected):
     files = {"docusaurus.config.js": f"module.exports = {{{settings}}}"}
     assert verdict_on(tree, files, "docs/a.md", text) == expected
+
+
+def test_a_translation_whose_original_is_gone_has_no_readers(tree):
+    french = "i18n/fr/docusaurus-plugin-content-docs/current"
+    files = {
+        "docusaurus.config.js": "module.exports = {}",
+        "docs/kept.mdx": "",
+        f"{french}/kept.mdx": "import Part from './_part.mdx'\n\n[x](/docs/gone)",
+        f"{french}/_part.mdx": "[x](/docs/gone)",
+        f"{french}/left.mdx": "[x](/docs/gone)",
+    }
+    assert set(faults_in(tree, files)) == {f"{french}/kept.mdx:3 /docs/gone", f"{french}/_part.mdx:1 /docs/gone"}

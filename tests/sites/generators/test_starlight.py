@@ -16,6 +16,11 @@ def site(starlight="", astro=""):
     return {"astro.config.mjs": IMPORTS + settings, f"{DOCS}/guide/b.md": "## One", "src/assets/a.png": ""}
 
 
+def own_plugin(code):
+    files = site("plugins: [own()]") | {"own.js": f"{code}\nexport default () => ({{name: 'own'}})"}
+    return files | {"astro.config.mjs": "import own from './own.js'\n" + files["astro.config.mjs"]}
+
+
 def with_ids(function):
     loader = f"defineCollection({{loader: docsLoader({{generateId: {function}}})}})"
     return site() | {"src/content.config.ts": f"export const collections = {{docs: {loader}}}", f"{DOCS}/V1.2.md": ""}
@@ -28,6 +33,15 @@ CHANGELOGS = site("plugins: [require('starlight-changelogs')()]") | {
     "src/content.config.ts": "export const collections = {changelogs: {loader: load([{base: 'guide/changes'}])}}"
 }
 CATCH_ALL = site() | {"src/pages/[...slug].astro": ""}
+ACME = site("plugins: [acme()]")
+FLAT = ACME | {f"{DOCS}/{name}.md": "" for name in ("one", "two", "three")}
+IDS_FOR_CODE = own_plugin("visit('inlineCode'); attributes.push({name: 'id', value})")
+INCLUDING = own_plugin("if (node.name === 'paste') readFileSync(file)")
+NEWS = site() | {
+    "src/pages/news/[...slug].astro": "(await getCollection('news')).map((post) => ({params: {slug: post.id}}))",
+    "src/content/news/First Post.md": "## One",
+}
+OVER_GUIDE = site() | {"src/pages/guide/[name].astro": ""}
 CASES = {
     "a relative image": (site(), PAGE, "![x](../../../assets/a.png)", "ok"),
     "a missing one": (site(), PAGE, "![x](./a.png)", MISSING),
@@ -66,6 +80,28 @@ CASES = {
     "a path that the collections name": (CHANGELOGS, PAGE, "[x](/guide/changes/1/)", GENERATED),
     "an unknown plugin": (site("plugins: [acme()]"), PAGE, "[x](/team/)", GENERATED),
     "makes no guide": (site("plugins: [acme()]"), PAGE, "[x](/guide/c/)", MISSING),
+    "nor a near miss of a page": (ACME | {f"{DOCS}/install.md": ""}, PAGE, "[x](/instal/)", MISSING),
+    "or its older name": (ACME | {f"{DOCS}/setup-guide.md": ""}, PAGE, "[x](/setup/)", MISSING),
+    "another number is no near miss": (ACME | {f"{DOCS}/release-1.md": ""}, PAGE, "[x](/release-2/)", GENERATED),
+    "nor a page among those of a flat site": (FLAT, PAGE, "[x](/install/)", MISSING),
+    "but for one that plugins often make": (FLAT, PAGE, "[x](/changelog/)", GENERATED),
+    "or that has its name": (FLAT, PAGE, "[x](/acme/)", GENERATED),
+    "a plugin of the project that wraps a rewriter": (
+        own_plugin("import strip from './strip.js'") | {"strip.js": "node.url = bare"},
+        PAGE,
+        "[x](./b.md)",
+        "ok",
+    ),
+    "or a package for llms.txt": (own_plugin("import a from 'starlight-llms-txt'"), PAGE, "[x](/llms.txt)", GENERATED),
+    "one that gives ids to code": (IDS_FOR_CODE, PAGE, "[x](#max_age)\n\n`MAX_AGE`", GENERATED),
+    "and to no other": (IDS_FOR_CODE, PAGE, "[x](#min_age)\n\n`MAX_AGE`", NO_ANCHOR),
+    "one that includes files": (INCLUDING, PAGE, "[x](#part)\n\n::paste{file=a}", GENERATED),
+    "only where it is used": (INCLUDING, PAGE, "[x](#part)", NO_ANCHOR),
+    "a route that shows a collection": (NEWS, PAGE, "[x](/news/first-post/#one)", "ok"),
+    "with its headings": (NEWS, PAGE, "[x](/news/first-post/#two)", NO_ANCHOR),
+    "and no near miss": (NEWS, PAGE, "[x](/news/frist-post/)", MISSING),
+    "a route in place of an empty page": (OVER_GUIDE | {f"{DOCS}/guide/c.md": ""}, PAGE, "[x](../c/#a)", GENERATED),
+    "but not of a written one": (OVER_GUIDE, PAGE, "[x](../b/#a)", NO_ANCHOR),
     "a dynamic route": (site() | {"src/pages/tags/[tag].astro": ""}, PAGE, "[x](/tags/a/)", GENERATED),
     "of one step": (site() | {"src/pages/tags/[tag].astro": ""}, PAGE, "[x](/tags/a/b/)", MISSING),
     "a route for anything makes no guide": (CATCH_ALL, PAGE, "[x](/guide/c/)", MISSING),

@@ -86,3 +86,12 @@ def test_regions(tree):
     page = "<<< ./b.js#one{2}\n\n<<< ./b.js#on\n\n<!--@include: ./c.md#a-heading-->\n\n<!--@include: ./c.md#two-->"
     files = site("") | {"a.md": page, "b.js": "// #region one\n// #endregion one", "c.md": "## A heading"}
     assert faults_in(tree, files) == {"a.md:3 #on": "broken", "a.md:7 #two": "broken"}
+
+
+def test_a_plugin_of_vite_may_add_the_headings_that_it_spells_out(tree):
+    files = {
+        ".vitepress/config.ts": "import add from './add'\nexport default {vite: {plugins: [add()]}}",
+        ".vitepress/add.ts": "export default () => ({name: 'add', transform: (code) => `${code}\\n## Source Code`})",
+    }
+    assert verdict_on(tree, files, "a.md", "[x](#source-code)") == GENERATED
+    assert verdict_on(tree, files, "a.md", "[x](#add)") == NO_ANCHOR

@@ -7,8 +7,8 @@ from unrot.extract.content import Content
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug, numbered
 from unrot.model import Doubt, Kind
-from unrot.sites import own_components
-from unrot.sites.bundler import alias_prefixes
+from unrot.sites.bundler import MARKDOWN_IMPORT, alias_prefixes
+from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import nextjs
 from unrot.sites.generators.fumadocs_sources import Source, scripts, sources, text_option
@@ -24,7 +24,7 @@ _INCLUDE_START = r"""(?:<include(?:\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>\s*+|^::i
 _INCLUDE_END = r"(?=#|\s*+</include>|\](?:\{.*)?$)"
 _INCLUDE = re.compile(rf"{_INCLUDE_START}(?P<name>[^<>#\n{{]{{1,500}}?){_INCLUDE_END}.*", re.MULTILINE)
 _INCLUDED_PAGE = re.compile(
-    rf"{_INCLUDE_START}([^<>#\n{{]{{1,500}}?\.mdx?){_INCLUDE_END}|{own_components.MARKDOWN_IMPORT}", re.MULTILINE
+    rf"{_INCLUDE_START}([^<>#\n{{]{{1,500}}?\.mdx?){_INCLUDE_END}|{MARKDOWN_IMPORT}", re.MULTILINE
 )
 _META = re.compile(rf"meta(?:\.{nextjs.LANGUAGE})?\.(?:json|ya?ml)")
 _META_LINK = re.compile(r"(?:external:)?(?:\[[^\]]+\])?\[[^\]]+\]\((?P<url>[^)]+)\)")
@@ -32,9 +32,6 @@ _ADDS_LANGUAGE = re.compile(r"DynamicLink|/\$\{(?:\w+\.)*(?:lang|locale)\}\$\{")
 _FROM_AN_API = "the loader may make it from an API description"
 _OWN_ID = re.compile(r"\[#([^\]]+)\]\s*$")
 _HEADING_FLAG = re.compile(r"\s*\[(?:!?toc|step)\]")
-_BUILT_IN = {"Accordion", "Accordions", "Banner", "Callout", "Card", "Cards", "CodeBlock", "DynamicCodeBlock", "File"}
-_BUILT_IN |= {"Files", "Folder", "GithubInfo", "Image", "ImageZoom", "InlineTOC", "Link", "Mermaid", "Pre", "Step"}
-_BUILT_IN |= {"Steps", "Tab", "Tabs", "TabsContent", "TabsList", "TabsTrigger", "TypeTable", "AutoTypeTable"}
 _OTHER_FRAMEWORKS = ("vite.config", "react-router.config", "waku.config", "astro.config")
 
 
@@ -252,14 +249,14 @@ def _find_in_navigation(site: Generator, file: str, link: str, kind: Kind) -> Re
 
 def _find_include(site: Generator, page: str, name: str) -> ResolvedPath:
     if re.search(rf"""["']{re.escape(name)}["']""", site.tree.text(page)):
-        return own_components.find_import(site, page, name)
+        return nextjs.find_import(site, page, name)
     return site.usual_find_include(page, name)
 
 
 def _include_candidates(site: Generator, page: str, name: str) -> list[str]:
     """With the attribute `cwd`, the path counts from the project's folder."""
     if name.startswith(("@", "~", "#", *alias_prefixes(site))):
-        return own_components.paths_named(site, page, name)
+        return nextjs.paths_named(site, page, name)
     includes = [include[0] for include in _INCLUDE.finditer(site.tree.text(page))]
     # A name that is not written yet, as when `fix` tries one, is taken to be like the page's other includes.
     alike = [one for one in includes if name in _unescaped(one)] or ([] if name in site.tree.text(page) else includes)
@@ -272,13 +269,22 @@ def _unescaped(name: str) -> str:
     return re.sub(r"\\(?=[_*\[\]$])", "", name)
 
 
+_COMPONENTS = Dialect(
+    built_in=re.compile(r"fumadocs-(?:ui|core|twoslash)|@fumadocs/"),
+    global_paths=_providers,
+    built_in_names=r"Accordion|Accordions|Banner|Callout|Card|Cards|CodeBlock|DynamicCodeBlock|File|Files|Folder|GithubInfo"
+    r"|Image|ImageZoom|InlineTOC|Link|Mermaid|Pre|Step|Steps|Tab|Tabs|TabsContent|TabsList|TabsTrigger|TypeTable"
+    r"|AutoTypeTable",
+)
+
+
 def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     # Any other file is shown as code, and brings no headings.
     for include in _INCLUDE.finditer(masked.prose):
         if not MARKDOWN_SUFFIX.search(name := include["name"]):
             masked.marks.append((include.start("name"), _unescaped(name), Kind.INCLUDE, name))
     masked.import_prefixes += alias_prefixes(site)
-    own_components.add_doubts(site, page, masked, _BUILT_IN.__contains__, _providers(site))
+    add_component_anchors(site, page, masked, _COMPONENTS)
     if re.search(r"<(?:auto-type-table|(?:Auto)?TypeTable)\b", masked.prose):
         masked.doubts.append(Doubt("a type table may make it", "type-table-.*"))
 

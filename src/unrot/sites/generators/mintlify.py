@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Kind
-from unrot.sites import own_components
+from unrot.sites.bundler import MARKDOWN_IMPORT
+from unrot.sites.components import add_component_anchors
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import mintlify_anchors, mintlify_api, mintlify_settings
 from unrot.sites.route_rules import Destination, RouteRules
@@ -17,7 +18,7 @@ from unrot.urls import paths, web
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_INCLUDE = re.compile(rf"""{own_components.MARKDOWN_IMPORT}|<Snippet\s+file=["']([^"'\n]+)["']""", re.MULTILINE)
+_INCLUDE = re.compile(rf"""{MARKDOWN_IMPORT}|<Snippet\s+file=["']([^"'\n]+)["']""", re.MULTILINE)
 _SNIPPET_FOLDERS = ("snippets", "_snippets")
 _SUFFIX = re.compile(r"\.mdx?$")
 _EVERY_SITE_HAS = re.compile(r"/(?:llms(?:-full)?\.txt|skill\.md|mcp|log(?:in|out)|(?:\.well-known|_mintlify)/.*)?")
@@ -146,7 +147,7 @@ def _include_candidates(site: Generator, page: str, name: str) -> list[str]:
 
 def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.import_prefixes = ("./", "../", "/")
-    own_components.add_doubts(site, page, masked, mintlify_anchors.BUILT_IN.__contains__)
+    add_component_anchors(site, page, masked, mintlify_anchors.COMPONENTS)
     mintlify_anchors.add_component_ids(masked)
 
 

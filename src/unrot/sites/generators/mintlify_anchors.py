@@ -12,12 +12,15 @@ from unrot.extract.markdown import read_markdown
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID
 from unrot.model import Doubt
+from unrot.sites.components import Dialect
 
-BUILT_IN = {"Accordion", "AccordionGroup", "Badge", "Callout", "Card", "CardGroup", "Check", "CodeBlock", "CodeGroup"}
-BUILT_IN |= {"Color", "Column", "Columns", "Danger", "Expandable", "FileTree", "Frame", "GitHub", "Heading", "Icon"}
-BUILT_IN |= {"Info", "Latex", "MDX", "Mermaid", "Note", "Panel", "Param", "ParamField", "Prompt", "RequestExample"}
-BUILT_IN |= {"ResponseExample", "ResponseField", "Snippet", "Step", "Steps", "Tab", "Tabs", "Tile", "Tip", "Tooltip"}
-BUILT_IN |= {"Tree", "Update", "Variation", "View", "Visibility", "Warning"}
+COMPONENTS = Dialect(
+    built_in=re.compile(r"@mintlify/"),
+    built_in_names=r"Accordion|AccordionGroup|Badge|Callout|Card|CardGroup|Check|CodeBlock|CodeGroup|Color|Column|Columns"
+    r"|Danger|Expandable|FileTree|Frame|GitHub|Heading|Icon|Info|Latex|MDX|Mermaid|Note|Panel|Param|ParamField"
+    r"|Prompt|RequestExample|ResponseExample|ResponseField|Snippet|Step|Steps|Tab|Tabs|Tile|Tip|Tooltip|Tree"
+    r"|Update|Variation|View|Visibility|Warning",
+)
 
 _DEEPEST_HEADING = 4
 _UNWANTED = re.compile(

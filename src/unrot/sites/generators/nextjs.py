@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from unrot.model import Kind, Outcome
-from unrot.sites.generator import Generator
+from unrot.sites import bundler
+from unrot.sites.generator import Generator, is_found
+from unrot.sites.near_misses import nearly_names_a_page
 from unrot.sites.route_rules import Destination, RouteRules, has_parameters
 from unrot.sites.settings.javascript import SUFFIXES, Function, read_javascript
 from unrot.sites.settings.value import ABSENT, Setting, Table, Unreadable
@@ -109,7 +111,8 @@ def dynamic_route_doubt(site: Generator, url: str, shows_known_pages: Callable[[
     urls = (url, re.sub(rf"^/{LANGUAGE}(?=/|$)", "", url))
     for route, rules in _dynamic_routes(site):
         if any(rules.destination_of(one) for one in urls) and not shows_known_pages(route):
-            return f"the route {paths.inside(route.file, site.root)} may serve it"
+            is_slip = any(nearly_names_a_page(site, one) for one in urls)
+            return None if is_slip else f"the route {paths.inside(route.file, site.root)} may serve it"
     return None
 
 
@@ -235,6 +238,21 @@ def _first_steps(site: Generator) -> set[str]:
     """Of the pages' URLs, with and without a language in front."""
     urls = (form for url in site.urls.values() for form in (url, re.sub(rf"^/{LANGUAGE}(?=/)", "", url)))
     return {url.split("/")[1] for url in urls}
+
+
+def paths_named(site: Generator, importer: str, name: str) -> list[str]:
+    """What an import's path may mean. An alias that no file defines most likely stands for the root or src/."""
+    guesses = [paths.join(folder, name.lstrip("@~#")) for folder in (site.root, f"{site.root}/src")]
+    return bundler.paths_named(site, importer, name) + ([] if name.startswith(".") else guesses)
+
+
+def find_import(site: Generator, page: str, name: str) -> ResolvedPath:
+    if file := site.first_file(one for path in paths_named(site, page, name) for one in bundler.module_files(path)):
+        return ResolvedPath(file)
+    resolved = site.usual_find_include(page, name)
+    if is_found(resolved) or name.startswith((".", "/", "@/", "~/", *bundler.alias_prefixes(site))):
+        return resolved
+    return unsettled(resolved.path, "a package or an alias of the bundler may supply it")
 
 
 def find_image(site: Generator, page: str, link: str) -> ResolvedPath:

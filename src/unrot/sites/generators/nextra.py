@@ -7,8 +7,8 @@ from unrot.extract.content import Content, Cursor
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug, numbered
 from unrot.model import Doubt, Kind
-from unrot.sites import own_components
-from unrot.sites.bundler import alias_prefixes
+from unrot.sites.bundler import MARKDOWN_IMPORT, alias_prefixes
+from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import nextjs
 from unrot.sites.generators.nextjs import MARKDOWN_SUFFIX, Locales, Route
@@ -23,8 +23,12 @@ from unrot.urls import paths
 _META = re.compile(rf"_meta(?:\.global|\.(?P<language>{nextjs.LANGUAGE}))?\.(?:json|[jt]sx?)")
 _KEY = re.compile(r"""(?:^|[{,])[ \t]*+["']?(?P<key>(?<=["'])[^"'\n]++|[\w$]++)["']?\s*+:""", re.MULTILINE)
 _OWN_ID = re.compile(r"\[#([^\]]+)\]\s*$")
-_BUILT_IN = {"Banner", "Bleed", "Button", "Callout", "Card", "Cards", "Code", "FileTree", "Image", "ImageZoom", "Link"}
-_BUILT_IN |= {"Mermaid", "Playground", "Pre", "Steps", "Tab", "Table", "Tabs", "Td", "Th", "Tr"}
+_COMPONENTS = Dialect(
+    built_in=re.compile(r"nextra|@theguild/components"),
+    global_paths=lambda site: nextjs.scripts_named(site, "mdx-components", "theme.config"),
+    built_in_names=r"Banner|Bleed|Button|Callout|Card|Cards|Code|FileTree|Image|ImageZoom|Link|Mermaid|Playground|Pre|Steps"
+    r"|Tab|Table|Tabs|Td|Th|Tr",
+)
 
 
 def _config_text(tree: Tree, root: str) -> str:
@@ -187,9 +191,7 @@ def _find_in_navigation(site: Generator, file: str, link: str, kind: Kind) -> Re
 
 def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.import_prefixes += alias_prefixes(site)
-    own_components.add_doubts(
-        site, page, masked, _BUILT_IN.__contains__, nextjs.scripts_named(site, "mdx-components", "theme.config")
-    )
+    add_component_anchors(site, page, masked, _COMPONENTS)
     titles = [re.sub("<[^<>]*>", "", text) for text in re.findall(r"(?s)<summary>(.{1,500}?)</summary>", masked.text)]
     for tag in masked.tags:
         if tag.name == "Tabs" and "items" in tag.attributes:
@@ -214,14 +216,14 @@ SPEC = GeneratorSpec(
     publish=_publish,
     is_here=_is_here,
     find=_find,
-    find_include=own_components.find_import,
+    find_include=nextjs.find_import,
     doubt=_doubt,
     may_be_made=nextjs.may_be_made,
     adds_base=True,
     navigation=_navigation,
     find_in_navigation=_find_in_navigation,
     prepare=_prepare,
-    includes=Includes(re.compile(own_components.MARKDOWN_IMPORT, re.MULTILINE), own_components.paths_named),
+    includes=Includes(re.compile(MARKDOWN_IMPORT, re.MULTILINE), nextjs.paths_named),
     heading_ids=_heading_ids,
     footnote_ids=("user-content-fn-{}", "user-content-fnref-{}"),
 )

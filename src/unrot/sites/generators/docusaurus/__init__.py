@@ -8,12 +8,13 @@ from unrot.extract.content import Content, Syntax, blank
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID, github_slug
 from unrot.model import Doubt, Kind
+from unrot.sites import typedoc
 from unrot.sites.bundler import find_import, paths_named
 from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator
-from unrot.sites.generators.docusaurus import doubts, links, navigation, routes, settings
-from unrot.sites.plugins import anchor_doubts
-from unrot.sites.site import MARKDOWN
+from unrot.sites.generators.docusaurus import doubts, links, navigation, pages, routes, settings
+from unrot.sites.plugins import add_doubts_from_text, anchor_doubts
+from unrot.sites.site import MARKDOWN, only_remote
 from unrot.sites.spec import GeneratorSpec, Includes
 
 _IMPORT = re.compile(r"""^import [^\n!]*?["']((?:\.|@site/)[^"'\n]+\.mdx?)["']""", re.MULTILINE)
@@ -24,7 +25,7 @@ _NEIGHBOUR = re.compile(r"""^pagination_(?:next|prev): *["']?(?!null\b|~)([^\s"'
 _MARKED_HEADING = re.compile(r"([^\[]*[^\[\s]) ?\[[^\]]+\]")  # as in "hitSlop [Android]"
 _COMPONENTS = Dialect(
     built_in=re.compile(r"@docusaurus/|@theme(?:-original)?/(?:Heading|Layout|MDXContent|TOC\w*)$"),
-    global_folders=lambda site: [f"{site.root}/src/theme", f"{site.root}/src/components"],
+    global_paths=lambda site: [f"{site.root}/src/theme", f"{site.root}/src/components"],
 )
 
 
@@ -38,6 +39,7 @@ def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.import_prefixes += ("@site/",)
     masked.prop_kind = _prop_kind
     add_component_anchors(site, page, masked, _COMPONENTS)
+    add_doubts_from_text(settings.markdown_plugins(site), masked)
     masked.ids.update(re.findall(r"(?m)^#+ .*<!--\s*#(\S+)\s*-->", masked.prose))
     masked.edit(_ID_IN_COMMENT, lambda comment: re.sub(r"[/* ]", "", comment).ljust(len(comment)))
     for call in _WITH_BASE_URL.finditer(_COMMENT.sub(lambda comment: blank(comment[0]), masked.prose)):
@@ -53,7 +55,7 @@ def _read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) 
         stems = {github_slug(marked[1]) for _, text in content.headings if (marked := _MARKED_HEADING.match(text))}
         why = f"the plugin {early[0].name} may change this heading's marker"
         content.doubts += (Doubt(why, rf"{re.escape(stem)}(?:-.*)?") for stem in sorted(stems))
-    return content
+    return only_remote(content) if pages.is_left_over(site, page) else content
 
 
 def _id_of(heading: str) -> str:
@@ -76,13 +78,14 @@ SPEC = GeneratorSpec(
     layout=settings.layout,
     publish=routes.publish,
     is_here=lambda tree, folder: settings.settings_file(tree, folder) is not None,
-    find=links.find,
+    find=typedoc.settling(links.find),
+    find_label=typedoc.find_member,
     find_include=find_import,
     doubt=doubts.doubt,
     may_be_made=doubts.may_be_made,
     adds_base=True,
     navigation=navigation.navigation,
-    find_in_navigation=navigation.find_in_navigation,
+    find_in_navigation=typedoc.settling(navigation.find_in_navigation),
     read=_read,
     prepare=_prepare,
     includes=Includes(_IMPORT, paths_named),

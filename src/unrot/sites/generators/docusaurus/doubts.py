@@ -97,7 +97,8 @@ def _route_doubts(site: Generator) -> list[RouteDoubt]:
             doubts.append(RouteDoubt(why, under(f"{docs.route}/category")))
     unknown = next((source for source in redirect_sources(site) if not source.is_fully_known), None)
     if unknown and not refuses_broken_links(site):
-        doubts.append(RouteDoubt(Setting(position=unknown.position, name="createRedirects").why_unknown(), ".*"))
+        why = Setting(position=unknown.position, name="createRedirects").why_unknown()
+        doubts.append(RouteDoubt(why, ".*", is_redirect=True))
     return doubts
 
 

@@ -102,6 +102,14 @@ def _innermost_first(site: Generator) -> list[Section]:
     return sorted(sections(site), key=lambda section: -len(section.folder))
 
 
+def is_left_over(site: Generator, page: str) -> bool:
+    """Docusaurus does not publish a translation whose original is gone. A translated page may still import it."""
+    place = place_of(site, page)
+    if not (place.locale and place.section) or site.tree.is_file(place.original):
+        return False
+    return not (site.includers_of(page) or site.unknown_contents or site.may_be_made(place.original))
+
+
 def place_of(site: Generator, page: str) -> Place:
     locale, _, rest = (paths.inside(page, f"{site.root}/i18n") or "").partition("/")
     for section in _innermost_first(site):

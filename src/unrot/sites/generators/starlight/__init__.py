@@ -9,11 +9,12 @@ from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID, github_slug, numbered
 from unrot.model import Doubt, Kind
+from unrot.sites import typedoc
 from unrot.sites.bundler import alias_prefixes, find_import, paths_named
 from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator, smart_dashes
 from unrot.sites.generators.starlight import links, navigation, routes, settings
-from unrot.sites.plugins import anchor_doubts, names_headings
+from unrot.sites.plugins import add_doubts_from_text, anchor_doubts, names_headings
 from unrot.sites.spec import GeneratorSpec, Includes
 
 _IMPORT = re.compile(r"""^import [^\n]*?["']((?:\.|[~@][\w-]*/|/)[^"'\n]+\.mdx?)["']""", re.MULTILINE)
@@ -21,7 +22,7 @@ _IMPORT = re.compile(r"""^import [^\n]*?["']((?:\.|[~@][\w-]*/|/)[^"'\n]+\.mdx?)
 _DECORATION = re.compile(r"\s:badge\[[^\]]*\](?:\{[^{}]*\})?|:[a-z0-9_+-]+:")
 _COMPONENTS = Dialect(
     built_in=re.compile(r"@astrojs/starlight/|astro:|astro/"),
-    global_folders=lambda site: [f"{settings.source_folder(site)}/components"],
+    global_paths=lambda site: [f"{settings.source_folder(site)}/components"],
 )
 _IN_BANNER = re.compile(r"""<a\s[^<>]*?\bhref=\\?["']([^"'<>\\\s]+)""")
 _THEME_IDS = ("_top", "footnote-label", "starlight__sidebar", "starlight__on-this-page")
@@ -44,6 +45,7 @@ def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.prop_kind = partial(_prop_kind, site)
     masked.marks += ((link.start(1), link[1], Kind.HTML, link[1]) for link in _IN_BANNER.finditer(masked.front_matter))
     add_component_anchors(site, page, masked, _COMPONENTS)
+    add_doubts_from_text(settings.markdown_plugins(site), masked)
     if "<Tabs" in masked.prose:
         masked.doubts.append(Doubt("the component <Tabs> may make it", r"tab-(?:panel-)?[\d-]+"))
 
@@ -51,6 +53,8 @@ def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
 def _read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
     content = site.usual_read(page, format, data, syntax)
     content.doubts += anchor_doubts(settings.markdown_plugins(site), content)
+    if not content.headings and (route := routes.route_in_place_of(site, page)):
+        content.doubts.append(Doubt(f"the dynamic route {route} may be shown in place of this page"))
     return content
 
 
@@ -72,11 +76,12 @@ SPEC = GeneratorSpec(
     layout=settings.layout,
     publish=routes.publish,
     is_here=settings.is_here,
-    find=links.find,
+    find=typedoc.settling(links.find),
+    find_label=typedoc.find_member,
     find_include=find_import,
     doubt=routes.doubt,
     navigation=navigation.navigation,
-    find_in_navigation=navigation.find_in_navigation,
+    find_in_navigation=typedoc.settling(navigation.find_in_navigation),
     read=_read,
     prepare=_prepare,
     includes=Includes(_IMPORT, paths_named),

@@ -16,6 +16,8 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _PARAMETER = re.compile(r"(/\[\.\.\.\w+\](?=/|$)|\[\.\.\.\w+\]|\[\w+\])")
+_COLLECTION = re.compile(r"""\bgetCollection\(\s*["'`]([\w-]+)["'`]""")
+_ID_AS_PARAMETER = re.compile(r"\bparams:\s*\{\s*\w+:\s*\w+\.(?:id|slug)(?:\.replace\(.{0,9}index.{0,12}\))?\s*,?\s*\}")
 # Plugins that make the pages under one path, with the option that sets the path and its default.
 _PAGE_MAKERS = {
     "starlight-typedoc": ("output", "api"),
@@ -52,12 +54,12 @@ def _ids(site: Generator) -> dict[str, str | None]:
             entry = Table(entry=Setting(paths.inside(path, folder)), data=front if front.is_set else Setting(Table()))
             ids[path] = generate.applied_to(Setting(entry)).known_text() or None
         else:
-            ids[path] = None if generate.is_set else front.get("slug").text() or _usual_id(site, path)
+            ids[path] = None if generate.is_set else front.get("slug").text() or _usual_id(folder, path)
     return ids
 
 
-def _usual_id(site: Generator, path: str) -> str:
-    return "/".join(map(github_slug, stem_within(path, site.contents[0]).split("/")))
+def _usual_id(folder: str, path: str) -> str:
+    return "/".join(map(github_slug, stem_within(path, folder).split("/")))
 
 
 @per_site
@@ -65,7 +67,9 @@ def entries(site: Generator) -> dict[str, str]:
     """The source of each slug. A language that lacks a page gets the default language's."""
     sources: dict[str, str] = {}
     for path, identity in _ids(site).items():
-        sources.setdefault(re.sub(r"(?:^|/)index$", "", (identity or _usual_id(site, path)).strip("/")), path)
+        sources.setdefault(
+            re.sub(r"(?:^|/)index$", "", (identity or _usual_id(site.contents[0], path)).strip("/")), path
+        )
     default, others = default_locale(site), other_locales(site)
     for slug, path in list(sources.items()):
         inner = paths.inside(slug, default) if default else slug
@@ -86,11 +90,27 @@ def _astro_pages(site: Generator) -> dict[str, str]:
     }
 
 
+def _shown_by_routes(site: Generator) -> Iterator[tuple[str, str]]:
+    """A route such as blog/[...slug].astro that takes each id of one collection as its parameter shows its files."""
+    for route, file in _astro_pages(site).items():
+        start, _, name = route.rpartition("/")
+        if "[" in start or not _PARAMETER.fullmatch(name) or not file.endswith(".astro"):
+            continue
+        code = site.tree.text(file)
+        collections = set(_COLLECTION.findall(code))
+        if len(collections) == 1 and _ID_AS_PARAMETER.search(code):
+            folder = f"{source_folder(site)}/content/{collections.pop()}"
+            for path, _ in site.markdown_under(folder):
+                identity = front_matter(site.tree, path, "slug").get("slug").text() or _usual_id(folder, path)
+                yield f"{start}/{identity.strip('/')}".removesuffix("/index"), path
+
+
 def publish(site: Generator) -> Iterator[tuple[str, str]]:
     ending = ".html" if site.settings.get("build", "format").text() == "file" else "/"
     for route, path in _astro_pages(site).items():
         if "[" not in route:
             yield route + (ending if route and paths.suffix_of(path) not in ("js", "ts") else "") or "/", path
+    yield from ((route + ending, path) for route, path in _shown_by_routes(site))
     for slug, path in entries(site).items():
         yield f"/{slug}{ending}" if slug else "/", path
     yield from ((paths.join("/", old), "") for old in site.settings.get("redirects").table() if "[" not in old)
@@ -108,6 +128,20 @@ def _route_pattern(route: str) -> str | None:
         return None
     wildcards = {True: ".*", False: "[^/]+"}
     return "".join(wildcards["..." in piece] if _PARAMETER.fullmatch(piece) else re.escape(piece) for piece in pieces)
+
+
+@per_site
+def _dynamic_routes(site: Generator) -> dict[str, str | None]:
+    """The pattern of each, by its file."""
+    routes = _astro_pages(site).items()
+    return {paths.inside(path, site.root) or path: _route_pattern(route) for route, path in routes if "[" in route}
+
+
+def route_in_place_of(site: Generator, page: str) -> str | None:
+    """A route with a fixed part wins over Starlight's. An empty page at the same URL puts it into the sidebar."""
+    url = site.urls.get(page, "").rstrip("/")
+    fitting = (file for file, pattern in _dynamic_routes(site).items() if pattern and re.fullmatch(pattern, url))
+    return next(fitting, None)
 
 
 def _plugin_routes(site: Generator, plugin: Plugin) -> Iterator[RouteDoubt]:
@@ -133,13 +167,12 @@ def _plugin_doubts(site: Generator) -> list[RouteDoubt]:
 @per_site
 def _route_doubts(site: Generator) -> list[RouteDoubt]:
     doubts = list(_plugin_doubts(site))
-    for route, path in _astro_pages(site).items():
-        if "[" in route:
-            why = f"the dynamic route {paths.inside(path, site.root)} may make it"
-            doubts.append(RouteDoubt(why, _route_pattern(route)))
+    doubts += (
+        RouteDoubt(f"the dynamic route {file} may make it", urls) for file, urls in _dynamic_routes(site).items()
+    )
     for old in site.settings.get("redirects").table():
         if "[" in old:
-            doubts.append(RouteDoubt(f"the redirect from {old} may make it", _route_pattern(old)))
+            doubts.append(RouteDoubt(f"the redirect from {old} may make it", _route_pattern(old), is_redirect=True))
     return doubts
 
 

@@ -9,10 +9,11 @@ from unrot.extract.components import Prop
 from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Anchors, Kind
+from unrot.sites import typedoc
 from unrot.sites.components import Dialect, add_component_anchors, add_layout_anchors
 from unrot.sites.generator import Generator
 from unrot.sites.generators.vitepress import includes, links, navigation, pages
-from unrot.sites.plugins import renamed_headings
+from unrot.sites.plugins import added_headings, renamed_headings
 from unrot.sites.settings.data import packages_in
 from unrot.sites.settings.javascript import Function
 from unrot.sites.settings.value import Setting
@@ -28,7 +29,7 @@ _EMOJI = re.compile(r":[a-z0-9_+-]+:")
 _HEADING_WITH_ENTITY = re.compile(r"^#{1,6} (?=.*&#?\w+;).*", re.MULTILINE)
 _COMPONENTS = Dialect(
     built_in=re.compile(r"vitepress(?:/|$)|vue$"),
-    global_folders=lambda site: [f"{site.root}/.vitepress", f"{site.root}/components"],
+    global_paths=lambda site: [f"{site.root}/.vitepress", f"{site.root}/components"],
 )
 
 
@@ -95,6 +96,7 @@ def _slugs(site: Generator) -> Sequence[Slug]:
 
 def _read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
     content = site.usual_read(page, format, data, syntax)
+    content.doubts += added_headings(links.vite_plugins(site))
     if _own_slugify(site).is_set and not _can_follow_slugify(site):
         content.doubts.append(
             renamed_headings(site.settings.get("markdown", "anchor", "slugify").why_unknown(), content)
@@ -121,12 +123,13 @@ SPEC = GeneratorSpec(
     layout=pages.layout,
     publish=pages.publish,
     is_here=_is_here,
-    find=links.find,
+    find=typedoc.settling(links.find),
+    find_label=typedoc.find_member,
     doubt=links.doubt,
     may_be_made=lambda site, path: site.usual_may_be_made(re.sub(r"\.html$", ".md", path)),
     adds_base=True,
     navigation=navigation.navigation,
-    find_in_navigation=navigation.find_in_navigation,
+    find_in_navigation=typedoc.settling(navigation.find_in_navigation),
     read=_read,
     prepare=_prepare,
     includes=Includes(includes.INCLUDE, includes.candidates),

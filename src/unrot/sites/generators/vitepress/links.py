@@ -9,6 +9,8 @@ from unrot.sites.bundler import paths_named
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.vitepress.pages import may_be_rewritten_to, unknown_rewrites
 from unrot.sites.plugins import Plugin, RouteDoubt, plugins_in, routes_of, why_made
+from unrot.sites.settings.javascript import SUFFIXES, read_javascript
+from unrot.sites.settings.value import ABSENT
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.urls import paths
@@ -71,13 +73,21 @@ def _refused(site: Generator, link: str, resolved: ResolvedPath) -> ResolvedPath
 
 
 @per_site
+def vite_plugins(site: Generator) -> list[Plugin]:
+    """Vite also reads a file of its own in the folder of pages."""
+    file = site.first_file(f"{site.contents[0]}/vite.config.{suffix}" for suffix in SUFFIXES)
+    holders = [site.settings.as_written("vite"), read_javascript(site.tree, file, site.root) if file else ABSENT]
+    return [plugin for holder in holders for plugin in plugins_in(site, holder.as_written("plugins"))]
+
+
+@per_site
 def _route_doubts(site: Generator) -> list[RouteDoubt]:
     doubts = [
         RouteDoubt(f"the dynamic route {stem}.md may make it", re.sub(r"\\\[.*?\\\]", ".+", re.escape(f"/{stem}")))
         for _, stem in site.markdown_under(site.contents[0])
         if "[" in stem
     ]
-    plugins = list(plugins_in(site, site.settings.as_written("vite", "plugins")))
+    plugins = list(vite_plugins(site))
     hook = site.settings.as_written("buildEnd")
     if hook.position:
         names = (name for name in site.tree.entries(f"{site.root}/.vitepress") if "." in name)
