@@ -206,7 +206,7 @@ FAULTS = {
         ["mkdocs.yml:4 c.md"],
     ),
     "nav in Zensical": (
-        {"zensical.toml": '[project]\nnav = [\n{B = "b.md"},\n"c.md"]', "docs/b.md": ""},
+        {"zensical.toml": '[project]\nnav = [\n{B = "b.md", icon = "lucide/pot"},\n"c.md"]', "docs/b.md": ""},
         ["zensical.toml:4 c.md"],
     ),
     "redirects": (

@@ -52,8 +52,9 @@ def _navigation_files(site: Generator) -> list[str]:
 def _entries(menu: Setting) -> Iterator[NavigationLink]:
     if not menu.is_known:
         return
-    # A glob of awesome-nav may come with options, which are no paths.
+    # A glob of awesome-nav may come with options, and a section of Zensical with an icon. Neither is a path.
     options = {id(value) for entry in menu.walk() if "glob" in entry.table() for value in entry.walk()}
+    options |= {id(entry.table().get("icon")) for entry in menu.walk() if len(entry.table()) > 1}
     for entry in menu.walk():
         if not isinstance(entry.value, str) or id(entry) in options:
             continue

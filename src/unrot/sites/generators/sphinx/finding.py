@@ -26,6 +26,8 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         candidates = [file, *(_sources_named(site, file) if kind is Kind.LINK else ())]
     if found := site.first_file(candidates):
         return site.at_file(found, kind)
+    if gallery.script_that_draws(site, file):
+        return ResolvedPath(file)
     if kind is Kind.LINK and (document := _document_named(site, page, link)):
         return document
     if _GENERATED.search(file) and kind is not Kind.IMAGE:

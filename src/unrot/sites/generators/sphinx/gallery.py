@@ -1,11 +1,14 @@
 """The pages and labels that sphinx-gallery makes of each folder of example scripts."""
 
+import re
+
 from unrot.sites.generator import Generator
 from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _PAGES_OF_EACH_FOLDER = ("index", "sg_execution_times")
+_PICTURE = re.compile(r"(.*)/images/(?:thumb/)?sphx_glr_([^/]+)_(\d{3}|thumb)\.\w+")
 
 
 @per_site
@@ -54,8 +57,18 @@ def is_label_of_a_script(site: Generator, label: str) -> bool:
     return label.startswith(starts) and label.endswith(".py")
 
 
+def script_that_draws(site: Generator, path: str) -> str | None:
+    """For a script's thumbnail or its first picture. Only running it tells how many more it draws."""
+    picture = _PICTURE.fullmatch(path)
+    if not picture or picture[3] not in ("thumb", "001"):
+        return None
+    return documents(site).get(paths.inside(f"{picture[1]}/{picture[2]}", site.root) or "")
+
+
 def lacks(site: Generator, path: str) -> bool:
-    """Whether the path is that of a gallery's page, and has no script behind it."""
+    """Whether the path is that of a gallery's page or picture, and has no script behind it."""
+    if picture := _PICTURE.fullmatch(path):
+        path = f"{picture[1]}/{picture[2]}.rst"
     stem, _, suffix = path.rpartition(".")
     if suffix not in ("rst", "md", "ipynb", "html") or paths.inside(stem, site.root) in documents(site):
         return False

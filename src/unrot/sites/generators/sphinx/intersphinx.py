@@ -15,6 +15,15 @@ ANY = "*"  # stands for the inventory's name in a role that asks for any other p
 _LARGEST = 64 * 2**20
 _ENTRY = re.compile(r"^(.+?) +(\S+:\S+) +-?\d+ ", re.MULTILINE)
 _PREFIXES = {"std:term": TERM, "std:doc": OTHER_DOCUMENT}
+# The terms of Python's glossary that other projects often use.
+_PYTHON_TERMS = re.compile(
+    r"(?:asynchronous )?(?:context manager|generator(?: iterator)?|iterable|iterator)|abstract base class|annotation"
+    r"|(?:keyword |positional )?argument|attribute|awaitable|(?:binary|text) file|bytecode|call(?:able|back)|class"
+    r"|(?:bytes|file|path)-like object|coroutine(?: function)?|decorator|descriptor|dictionary|docstring|duck-typing"
+    r"|file object|finder|function|garbage collection|gil|global interpreter lock|hashable|(?:im)?mutable|lambda|list"
+    r"|loader|mapping|metaclass|method|module|named tuple|namespace(?: package)?|object|package|parameter|sequence"
+    r"|qualified name|slice|type(?: alias| hint)?|universal newlines|virtual environment|__slots__"
+)
 
 
 class Inventory(NamedTuple):
@@ -27,7 +36,7 @@ class Lookup(NamedTuple):
 
     name: str
     inventories: list[Inventory]
-    is_explicit: bool  # whether the link itself says that it leads to another project
+    is_explicit: bool  # whether the link itself shows that it leads to another project
 
 
 @per_site
@@ -62,10 +71,6 @@ def lookup(site: Generator, name: str, *, is_a_role: bool) -> Lookup | None:
     project, colon, rest = name.removeprefix(prefix).partition(":")
     if colon and (named := [one for one in known if project in (one.name, ANY)]):
         return Lookup(prefix + rest, named, True)
-    package, dot, _ = name.partition(".")
-    is_mapped = any(one.name == ("python" if package in sys.stdlib_module_names else package) for one in known)
-    if dot and is_mapped and not is_a_role:  # A Markdown link names one of that project's objects.
-        return Lookup(name, known, True)
     is_prefixed = colon and " " not in project and "autosectionlabel" not in conf.code(site)
     if (is_prefixed or (colon and prefix)) and (unknown := [one for one in known if one.name == ANY]):
         return Lookup(name, unknown, True)
@@ -74,7 +79,19 @@ def lookup(site: Generator, name: str, *, is_a_role: bool) -> Lookup | None:
     switches = {"*", "std:*", "std:label" if role == "ref" else f"std:{role}"} if is_a_role else {"*"}
     if role == "doc" and (colon or not conf.looks_elsewhere_for_documents(site)):
         return None
-    return Lookup(name, known, False) if known and not switches.intersection(disabled) else None
+    if not known or switches.intersection(disabled):
+        return None
+    return Lookup(name, known, _plainly_belongs_to(known, name, is_a_role=is_a_role))
+
+
+def _plainly_belongs_to(known: list[Inventory], name: str, *, is_a_role: bool) -> bool:
+    """Whether it is a term of Python's glossary, or a Markdown link to an object in one of these projects."""
+    has_python = any(one.name in ("python", "python3", "py") or "docs.python.org" in "".join(one.urls) for one in known)
+    if name.startswith(TERM):
+        return has_python and bool(_PYTHON_TERMS.fullmatch(name.removeprefix(TERM)))
+    package, dot, _ = name.partition(".")
+    is_mapped = any(one.name == package for one in known) or (has_python and package in sys.stdlib_module_names)
+    return bool(dot) and is_mapped and not is_a_role
 
 
 def names_in(inventory: bytes) -> frozenset[str] | None:

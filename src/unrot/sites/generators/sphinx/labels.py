@@ -10,7 +10,7 @@ from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.sphinx import conf, docstrings, gallery, intersphinx, made, outline
 from unrot.sites.generators.sphinx.markup import OTHER_DOCUMENT
 from unrot.sites.generators.sphinx.reading import anchor_names
-from unrot.sites.generators.sphinx.slips import OwnLabels
+from unrot.sites.generators.sphinx.slips import Misspellings, OwnLabels
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.urls import paths
@@ -42,6 +42,13 @@ def _own_labels(site: Generator) -> OwnLabels:
     used = {name for _, file in outline.sources(site) for name in outline.outline_of(site, file).uses}
     labels = {label for label in _labels(site) if label not in _BUILT_IN}
     return OwnLabels(labels, used | docstrings.uses(site), site.settings.child("project").text())
+
+
+@per_site
+def _misspellings(site: Generator) -> Misspellings:
+    files = {file for _, file in outline.sources(site)}
+    prose = (outline.without_uses(site.tree.text(file)) for file in files)
+    return Misspellings([*_labels(site), *docstrings.labels(site)], prose)
 
 
 @per_site
@@ -140,7 +147,7 @@ def _verdict_on_missing(site: Generator, page: str, name: str, kind: Kind) -> Ve
     own = _own_labels(site)
     if lookup and own.is_known_to_be_foreign(name):
         return Verdict.unsure(Reason.GENERATED, _why_elsewhere(lookup))
-    meant = own.mistyped(name) or own.renamed(name)
+    meant = own.mistyped(name) or own.renamed(name) or _misspellings(site).meant(name)
     if kind is Kind.LINK and not meant:
         meant = _meant_nearby(site, page, name)
     if meant:

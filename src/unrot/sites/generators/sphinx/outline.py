@@ -57,6 +57,10 @@ def uses_in(text: str) -> Iterator[str]:
     return (normal_name("".join(groups)) for groups in _USE.findall(text))
 
 
+def without_uses(text: str) -> str:
+    return _USE.sub(" ", text)
+
+
 def outline_of(site: Generator, path: str) -> Outline:
     known = _outlines(site)
     if path not in known:

@@ -7,8 +7,9 @@ Offline, nothing proves that another project lacks a label. But its names seldom
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
+from itertools import islice
 
 from unrot.extract.rst import TERM
 
@@ -19,6 +20,7 @@ _SHARE_IN_A_SCHEME = 0.1
 # Many projects start labels with these, and Python's own documentation does.
 _COMMON_PREFIXES = {"api", "faq", "how", "howto", "pep", "python", "term", "the", "tut", "using", "whatsnew"}
 _MOST_COMPARED = 200
+_MOST_WORDS = 20
 _MANY = 50
 
 
@@ -48,6 +50,7 @@ class _Lookalikes:
 class OwnLabels:
     def __init__(self, labels: Collection[str], used: Collection[str], project: str) -> None:
         """`used` are the names that the project's links ask for."""
+        self._labels = labels
         self._by_typo: dict[str, str] = {}
         for label in sorted(labels):
             self._by_typo |= dict.fromkeys(_typo_keys(label), label)
@@ -69,7 +72,10 @@ class OwnLabels:
         return name.removeprefix(TERM) in self._foreign
 
     def mistyped(self, name: str) -> str | None:
-        """The label that is one slip of the finger away."""
+        """The label that is one slip of the finger away, or a label of several words that the name adds a word to."""
+        shorter = re.sub(r"[-_ ][^\W\d_]+$", "", name)
+        if shorter in self._labels and len(_words(shorter)) > 1 and not name.startswith(TERM):
+            return shorter
         found = (self._by_typo[key] for key in _typo_keys(name) if key in self._by_typo)
         return next((label for label in found if _is_a_typo(name, label)), None)
 
@@ -87,6 +93,36 @@ class OwnLabels:
             return None
         is_a_scheme = count >= max(_FEWEST_IN_A_SCHEME, _SHARE_IN_A_SCHEME * self._prefixes.total())
         return prefix if is_a_scheme or word == self._project else None
+
+
+class Misspellings:
+    """Finds the label that a name would be, but for one word that is spelt as nowhere else in the project."""
+
+    def __init__(self, labels: Iterable[str], prose: Iterable[str]) -> None:
+        self._vocabulary = {word for text in prose for word in _WORD.findall(text.lower())}
+        self._by_gap: dict[tuple[str, ...], dict[str, str]] = {}
+        for label in sorted(labels):
+            self._vocabulary.update(_words(label))
+            for gap, word in _gaps(label):
+                self._by_gap.setdefault(gap, {})[word] = label
+
+    def meant(self, name: str) -> str | None:
+        for gap, word in _gaps(name):
+            if word in self._vocabulary or not word.isalpha():
+                continue
+            labels = self._by_gap.get(gap, {})
+            candidates = [one for one in islice(labels, _MOST_COMPARED) if abs(len(one) - len(word)) <= 2]
+            # Other words that agree are evidence too, so this one may then differ more.
+            cutoff = 0.8 if len(_words(name.removeprefix(TERM))) == 1 else 0.65
+            if closest := get_close_matches(word, candidates, n=1, cutoff=cutoff):
+                return labels[closest[0]]
+        return None
+
+
+def _gaps(name: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """For each word: the name's words with only its first letter in its place, and the word itself."""
+    words = _words(name)[:_MOST_WORDS]
+    return (((*words[:index], word[0], *words[index + 1 :]), word) for index, word in enumerate(words))
 
 
 def _words(name: str) -> tuple[str, ...]:
