@@ -54,9 +54,9 @@ def _entries(menu: Setting) -> Iterator[NavigationLink]:
         return
     # A glob of awesome-nav may come with options, and a section of Zensical with an icon. Neither is a path.
     options = {id(value) for entry in menu.walk() if "glob" in entry.table() for value in entry.walk()}
-    options |= {id(entry.table().get("icon")) for entry in menu.walk() if len(entry.table()) > 1}
+    icons = {entry.child("icon").position for entry in menu.walk() if len(entry.table()) > 1}
     for entry in menu.walk():
-        if not isinstance(entry.value, str) or id(entry) in options:
+        if not isinstance(entry.value, str) or id(entry) in options or entry.position in icons:
             continue
         if entry.position and entry.value.startswith("!include "):  # The monorepo plugin's, which is always quoted.
             file, line, column = entry.position
