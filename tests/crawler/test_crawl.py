@@ -35,7 +35,7 @@ def test_a_site_is_crawled_with_one_request_for_each_url(web):
     away = web.site({"/x": page("/never", more="<p id=here>")})
     site = web.site(
         {
-            "/": redirect("/docs/"),
+            "/docs": redirect("/docs/"),
             "/docs/": page(
                 "a", "old", "a#top-story", "/outside", f"{away.url}/x", more="<link rel=stylesheet href=s.css>"
             ),
@@ -48,7 +48,7 @@ def test_a_site_is_crawled_with_one_request_for_each_url(web):
             "/outside": page("/never"),
         }
     )
-    report = crawl(site.url)
+    report = crawl(f"{site.url}/docs")
     assert {link for link, said in by_link(report).items() if said.startswith("broken")} == {
         "a#nope",
         "gone",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from unrot.crawler.scope import AGENT, Scope
+from unrot.crawler.scope import AGENT, Scope, folder_of
 from unrot.errors import InputError
 from unrot.exchange import Depth, Observation, Request
 from unrot.extract.content import decode
@@ -33,7 +33,7 @@ class Discovery:
         self._scope = scope
         self._url_filter = url_filter
         self._obeys = obeys_robots
-        self._problems = problems
+        self.problems = problems
         self._notes = notes
         self._asked: set[str] = set()
         self._named: dict[str, list[tuple[str, bool]]] = {}  # each origin's sitemaps, and whether it is private
@@ -48,7 +48,7 @@ class Discovery:
             text = decode(page.body[:_LARGEST_ROBOTS])
         elif self._obeys and (page.status >= 500 or page.status == 429 or (page.failure and page.url == first.url)):
             hint = "" if page.failure else f", which forbids crawling. {OWN_SITE_HINT}"
-            self._problems.append(f"{first.url}: {final.verdict.describe()}{hint}")
+            self.problems.append(f"{first.url}: {final.verdict.describe()}{hint}")
             text = "User-agent: *\nDisallow: /"  # RFC 9309, 2.3.1.4
         self._scope.robots[origin] = None
         if text:
@@ -68,11 +68,15 @@ class Discovery:
             if delay > 1:
                 self._notes.append(f"{source} asks for {delay:g} s between requests. {OWN_SITE_HINT}")
 
-    def read_sitemaps(self, folder: str, private: bool) -> None:
-        origin = web.origin_of(folder)
+    def read_sitemap(self, url: str, private: bool) -> None:
+        self._ask(url, private, 0, expected=False)
+
+    def read_sitemaps(self, start: str, private: bool) -> None:
+        origin = web.origin_of(start)
         for url, trusted in self._named.get(origin, ()):
             self._ask(url, trusted, 0, expected=True)
-        for usual in (f"{origin}/sitemap.xml", f"{folder}sitemap.xml"):
+        for folder in (f"{origin}/", self._scope.prefix, folder_of(start)):
+            usual = f"{folder}sitemap.xml"
             if not self._scope.bars(usual):
                 self._ask(usual, private, 0, expected=False)
 
@@ -82,7 +86,7 @@ class Discovery:
         if not url.startswith(web.WEB) or url in self._asked or self._url_filter.forbids(url) or self._scope.harms(url):
             return
         if depth > _DEEPEST_INDEX or len(self._asked) >= _MOST_SITEMAPS:
-            self._problems.append(
+            self.problems.append(
                 f"the sitemaps go past the limit of {_MOST_SITEMAPS} files or {_DEEPEST_INDEX} levels of indexes"
             )
             return
@@ -97,7 +101,7 @@ class Discovery:
             is_there = final.verdict.outcome is Outcome.OK and page.succeeded
             sitemap = read_sitemap(page.body) if is_there else None
         except InputError as error:
-            self._problems.append(f"{first.url}: {error}")
+            self.problems.append(f"{first.url}: {error}")
             return
         if sitemap is None:
             if expected:
@@ -105,7 +109,7 @@ class Discovery:
                 self._notes.append(f"the sitemap {first.url} was not read: {why}")
             return
         if not page.complete and page.body:
-            self._problems.append(
+            self.problems.append(
                 f"{first.url}: it broke off, or is past the limit of {LARGEST_SITEMAP >> 20} MB for a sitemap"
             )
         for written, line, column in sitemap.entries:

@@ -12,29 +12,38 @@ class SiteGraph:
     def __init__(self, remap: Callable[[str], str]) -> None:
         self._remap = remap
         self._inbound: Counter[str] = Counter()
+        self._uncounted: set[str] = set()
 
-    def add_page(self, page: str, links: Iterable[str]) -> None:
-        self._inbound.update({_page_of(url) if "#" in url else url for url in links} - {page})
+    def add_page(self, page: str, links: Iterable[str], is_counted: bool) -> None:
+        """A link from a copy or a generated page adds nothing to a page's weight, but keeps it from being an orphan."""
+        linked = {_page_of(url) if "#" in url else url for url in links} - {page}
+        (self._inbound if is_counted else self._uncounted).update(linked)
 
     def facts(
         self,
         pages: Sequence[str],
+        originals: Mapping[str, str],
         verdicts: Mapping[str, Verdict],
         sitemap: Mapping[str, Occurrence],
         traps: Counter[str],
         *,
+        home: str,
         saw_all: bool,
     ) -> SiteFacts:
-        """The first page is the start. Orphans are named only if every page that could link to them was read."""
+        """Orphans are named only if every page that could link to them was read."""
         moved = {_page_of(url): verdict.final_url for url, verdict in verdicts.items() if verdict.final_url}
+
         inbound: Counter[str] = Counter()
-        for url, count in self._inbound.items():
-            inbound[moved.get(url) or self._remap(url)] += count
+        linked = {home}
+        for url in self._uncounted.union(self._inbound):
+            end = moved.get(url) or self._remap(url)
+            original = originals.get(end, end)
+            inbound.update(dict.fromkeys((end, original), self._inbound[url]))
+            linked.update((end, original))
         entries = [Finding(url, verdicts[url], (at,)) for url, at in sorted(sitemap.items())]
         faulty = [one for one in entries if one.verdict.needs_attention or one.verdict.final_url]
         live = [one.url or "" for one in entries if one.verdict.outcome is Outcome.OK and not one.verdict.final_url]
-        unlinked = (url for url in live if not inbound[self._remap(url)])
-        orphans = [url for url in unlinked if self._remap(url) != pages[0]] if saw_all else []
+        orphans = [url for url in live if self._remap(url) not in linked] if saw_all else []
         left_alone = ((url, verdict.detail) for url, verdict in verdicts.items() if verdict.reason is Reason.RISKY_LINK)
         return SiteFacts(
             inbound={page: inbound[page] for page in pages},

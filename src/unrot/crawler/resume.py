@@ -15,13 +15,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from unrot.crawler.page_notes import PageNote
 from unrot.errors import UnrotError, UsageError
 from unrot.local.reader import Reading
-from unrot.model import Kind, Link, Marking, Outcome, PackedAnchors, RemoteTarget, StoredLinks, Use, Verdict
+from unrot.model import Kind, Link, Marking, Outcome, PackedAnchors, RemoteTarget, Role, StoredLinks, Use, Verdict
 from unrot.reasons import Reason
 
 _APPLICATION = 0x756E7263  # "unrc"
-_FORMAT = 2
+_FORMAT = 3
 _TABLES = f"""
     BEGIN;
     CREATE TABLE start (url TEXT, final TEXT);
@@ -37,6 +38,7 @@ class StoredPage(NamedTuple):
     trusted: bool
     anchors: PackedAnchors | None  # None for a stylesheet
     links: StoredLinks
+    note: PageNote
 
 
 class ResumeFile:
@@ -58,8 +60,8 @@ class ResumeFile:
             earlier = self._value("SELECT url FROM start")
             if redact(earlier) != redact(start):
                 raise UsageError(f"{path} is the state of a crawl of {earlier}", "Name a new file for --resume.")
-            if version == 1:
-                self._upgrade_from_format_1()
+            if version < _FORMAT:
+                self._upgrade(version)
             self.verdicts = self._read_verdicts()  # those of the earlier crawl
             # Damage should show now, and not once the crawl has begun.
             for url, packed in db.execute("SELECT url, page FROM pages"):
@@ -79,10 +81,14 @@ class ResumeFile:
             packed = self._value("SELECT page FROM pages WHERE url = ?", url)
             return None if packed is None else _decode_page(url, packed)
 
-    def add_page(self, reading: Reading, anchors: PackedAnchors | None, *, is_whole: bool) -> None:
+    def add_page(self, reading: Reading, note: PageNote, anchors: PackedAnchors | None, *, is_whole: bool) -> None:
         url = reading.document.url
-        if not (is_whole and self._store_page(url, _encode_page(reading, anchors))):
-            self._unsaved.add(url)
+        if not (is_whole and self._store_page(url, _encode_page(reading, note, anchors))):
+            self.leave_out(url)
+
+    def leave_out(self, url: str) -> None:
+        """For a document that a resumed crawl has to fetch again."""
+        self._unsaved.add(url)
 
     def add_verdict(self, target: RemoteTarget, verdict: Verdict) -> None:
         """An unsure link is worth asking about again, so it is not stored."""
@@ -119,8 +125,8 @@ class ResumeFile:
             verdicts[url] = Verdict(Outcome(outcome), Reason(reason), detail, status, final_url)
         return verdicts
 
-    def _upgrade_from_format_1(self) -> None:
-        """Format 1 kept secrets, and did not say which links are resources or marked nofollow."""
+    def _upgrade(self, version: int) -> None:
+        """Format 1 kept secrets, and no link's marking. Format 2 had no roles, and no notes on pages."""
         db = self._db
         db.execute("PRAGMA secure_delete = ON")
         db.execute("BEGIN")
@@ -128,9 +134,11 @@ class ResumeFile:
         db.execute("UPDATE start SET url = ?, final = ?", (self._redact(start), final and self._redact(final)))
         dropped = set()
         for url, packed in db.execute("SELECT url, page FROM pages").fetchall():
-            trusted, base, anchors, links = json.loads(zlib.decompress(packed))
+            trusted, base, anchors, links, *marking = json.loads(zlib.decompress(packed))
+            resources, nofollow = marking if version > 1 else ([], [])
+            row = [trusted, base, anchors, [[*link, None] for link in links], resources, nofollow, [], ["", "", [], 0]]
             db.execute("DELETE FROM pages WHERE url = ?", (url,))
-            if not self._store_page(url, json.dumps([trusted, base, anchors, links, [], []])):
+            if not self._store_page(url, json.dumps(row)):
                 dropped.add(url)
         verdicts = self._read_verdicts()
         db.execute("DELETE FROM verdicts")
@@ -159,29 +167,34 @@ class ResumeFile:
             raise UnrotError(f"{self._path}: damaged, or not the state of a crawl", hint) from None
 
 
-def _encode_page(reading: Reading, anchors: PackedAnchors | None) -> str:
-    content = reading.content
+def _encode_page(reading: Reading, note: PageNote, anchors: PackedAnchors | None) -> str:
+    content, marking = reading.content, reading.content.marking
     links = [_encode_link(use) for use in reading.uses_of(reading.targets)]
-    resources, nofollow = sorted(content.marking.resources), sorted(content.marking.nofollow)
+    marked = sorted(marking.resources), sorted(marking.nofollow), sorted(marking.machine)
     stored_anchors = anchors.as_json() if anchors else []
-    return json.dumps([reading.document.trusted, content.base, stored_anchors, links, resources, nofollow])
+    stored_note = [note.title, note.canonical, sorted(note.marks), note.digest]
+    return json.dumps([reading.document.trusted, content.base, stored_anchors, links, *marked, stored_note])
 
 
 def _decode_page(url: str, packed: bytes) -> StoredPage:
-    trusted, base, anchors, links, resources, nofollow = json.loads(zlib.decompress(packed))
-    stored = StoredLinks([_decode_link(row) for row in links], base, Marking(frozenset(resources), frozenset(nofollow)))
-    return StoredPage(url, bool(trusted), PackedAnchors.from_json(anchors) if anchors else None, stored)
+    trusted, base, anchors, links, resources, nofollow, machine, stored_note = json.loads(zlib.decompress(packed))
+    title, canonical, marks, digest = stored_note
+    note = PageNote(str(title), str(canonical), frozenset(marks), int(digest))
+    marking = Marking(frozenset(resources), frozenset(nofollow), frozenset(machine))
+    stored = StoredLinks([_decode_link(row, note.title) for row in links], base, marking)
+    return StoredPage(url, bool(trusted), PackedAnchors.from_json(anchors) if anchors else None, stored, note)
 
 
 def _encode_link(use: Use) -> list[object]:
     link, url = use.link, use.target.url
     # A data: URL may be a whole image, and its target has only its start.
     destination, written = (url, url) if url and url.startswith("data:") else (link.destination, link.written)
-    return [url, destination, link.kind, written, link.line, link.column, link.text, link.region]
+    return [url, destination, link.kind, written, link.line, link.column, link.text, link.region, link.role]
 
 
-def _decode_link(row: list[Any]) -> Link:
-    _, destination, kind, written, line, column, text, region = row
+def _decode_link(row: list[Any], title: str) -> Link:
+    _, destination, kind, written, line, column, text, region, role = row
     if [type(field) for field in (destination, written, line, column)] != [str, str, int, int]:
         raise ValueError("not a link")
-    return Link(destination, Kind(kind), written, line, column, text=text, region=region)
+    link = Link(destination, Kind(kind), written, line, column, text=text, region=region)
+    return link._replace(role=Role(role) if role else None, title=title or None)

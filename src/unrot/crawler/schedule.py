@@ -1,25 +1,33 @@
 """Decides when each link that a crawl has found is requested, and whether at all.
 
-A new link is in exactly one place: in `_found` until it is looked at, in `_held` while a robots.txt or a test for a
-trap is on its way, in `_outside` until the site is done, with the checker, or settled. Links that leave the site wait
-because by then all their fragments are known, so each is fetched once.
+A new link is in exactly one place:
+
+- in `_found` until it is looked at, or in `_released` until it is looked at again;
+- in `_held`, while a robots.txt or a test for a trap is on its way;
+- in `_unsampled`, until its family of generated pages has room, or the crawl ends;
+- in `_outside`, where links that leave the site gather for a moment, so that one request serves a page's fragments;
+- with the checker, or settled.
 """
 
-from collections import deque
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from unrot.config.options import CrawlOptions
 from unrot.crawler import traps
 from unrot.crawler.discovery import Discovery
-from unrot.crawler.scope import Scope, has_asset_suffix
+from unrot.crawler.scope import has_asset_suffix
+from unrot.crawler.site_state import SiteState
 from unrot.exchange import Depth, Request
 from unrot.model import RemoteTarget, Verdict
 from unrot.probe.policy import FinalResponse
 from unrot.reasons import Reason
 from unrot.remote.checker import RemoteChecker
 from unrot.urls import web
+
+_SECONDS_TO_GATHER = 1.0
+_NOT_SAMPLED = Verdict.skipped(Reason.GENERATED_PAGE)
 
 
 class _Found(NamedTuple):
@@ -30,26 +38,28 @@ class _Found(NamedTuple):
 class Schedule:
     def __init__(
         self,
-        options: CrawlOptions,
-        scope: Scope,
+        site: SiteState,
         checker: RemoteChecker,
         discovery: Discovery,
         settle: Callable[[RemoteTarget, Verdict], None],
         recall: Callable[[RemoteTarget], Verdict | None],
     ) -> None:
         """`recall` gives the verdict of an earlier crawl that is being resumed."""
-        self._options = options
-        self._scope = scope
+        self._site = site
+        self._options = site.options
+        self._scope = site.scope
         self._checker = checker
         self._discovery = discovery
         self._settle = settle
         self._recall = recall
-        self.traps = traps.Traps()
-        self.has_reached_max_pages = False
         self._found: deque[_Found] = deque()
+        self._released: deque[_Found] = deque()
         self._held: dict[str, list[_Found]] = {}  # by the origin or the family of URLs that they wait for
+        self._unsampled: dict[str, deque[_Found]] = defaultdict(deque)  # by family
+        self._with_room: set[str] = set()  # the families that may take more of those
+        self._endless: list[str] = []  # the held families whose host serves a member that was made up
         self._outside: list[RemoteTarget] = []
-        self._admitted: dict[str, Verdict | None] = {}  # for every address in scope; a verdict if it was cut
+        self._outside_since = 0.0
         self._level = 0
         self._page_count = 0
         self._is_feeding = False
@@ -63,7 +73,7 @@ class Schedule:
         return self._options.max_depth is None or self._level <= self._options.max_depth
 
     def count_start_page(self, url: str) -> None:
-        self._admitted[url] = None
+        self._site.admitted[url] = None
         self._page_count = 1
 
     def add(self, target: RemoteTarget, parent: str) -> None:
@@ -74,12 +84,50 @@ class Schedule:
         if not self._found:
             return False
         self._level += 1
-        self._feed_all()
+        self._released, self._found = self._found, deque()
+        self.feed()
         return True
 
     def start_outside_links(self) -> None:
         outside, self._outside = self._outside, []
         self._checker.add(outside)
+
+    def start_gathered_links(self) -> None:
+        if self._outside and time.monotonic() - self._outside_since >= _SECONDS_TO_GATHER:
+            self.start_outside_links()
+
+    def offer_room(self, family: str) -> None:
+        self._with_room.add(family)
+
+    def take_up_waiting_links(self) -> bool:
+        """For when nothing is under way, so that all which has been read can count. Returns whether there were any."""
+        if not self._endless:
+            return self._end_sampling()
+        family = self._endless.pop()
+        self._site.traps.endless[family] = True
+        self._release(family)
+        return True
+
+    def _end_sampling(self) -> bool:
+        site = self._site
+        self._with_room.update(name for name, rest in self._unsampled.items() if rest and site.sampler.has_room(name))
+        if self._with_room:
+            self.feed()
+            return True
+        rest = [found for waiting in self._unsampled.values() for found in waiting]
+        self._unsampled.clear()
+        # A view of a dead page is a dead link too.
+        dead = {
+            target.address
+            for target, verdict in (site.links.verdicts.items() if rest else ())
+            if verdict and verdict.needs_attention and not target.fragment
+        }
+        for found in rest:
+            address = found.target.address
+            site.admitted.setdefault(address, None if site.sampler.bases.get(address) in dead else _NOT_SAMPLED)
+        self._released += rest
+        self.feed()
+        return bool(rest)
 
     @property
     def is_done(self) -> bool:
@@ -87,26 +135,38 @@ class Schedule:
 
     def feed(self) -> None:
         """With a depth limit the crawl goes level by level, since only then is a page first met at its true depth."""
-        if self._options.max_depth is None:
-            self._feed_all()
-
-    def _feed_all(self) -> None:
         # Settling a link feeds again, and that inner call leaves the work to this one.
         if self._is_feeding:
             return
         self._is_feeding = True
         try:
-            while self._found:
-                batch, self._found = self._found, deque()
-                self._checker.add([found.target for found in batch if self._admit(found)], crawl=self.reads_this_level)
-                if self._options.max_depth is not None:
-                    break
+            while self._released or self._with_room or (self._found and self._options.max_depth is None):
+                admitted = self._fill_samples()
+                batch, self._released = self._released, deque()
+                if self._options.max_depth is None:
+                    batch += self._found
+                    self._found = deque()
+                admitted += [found.target for found in batch if self._admit(found)]
+                if not self.reads_this_level:
+                    self._site.too_deep.update(target.address for target in admitted)
+                self._checker.add(admitted, crawl=self.reads_this_level)
         finally:
             self._is_feeding = False
 
+    def _fill_samples(self) -> list[RemoteTarget]:
+        admitted = []
+        while self._with_room:
+            family = self._with_room.pop()
+            waiting = self._unsampled[family]
+            while waiting and self._site.sampler.has_room(family):
+                found = waiting.popleft()
+                if self._admit(found):
+                    admitted.append(found.target)
+        return admitted
+
     def _admit(self, found: _Found) -> bool:
         """Whether to fetch it now. If not, it has been settled or set to wait."""
-        target, parent = found
+        target, site = found.target, self._site
         address = target.address
         if not self._scope.holds(address):
             self._add_outside(target)
@@ -116,18 +176,35 @@ class Schedule:
             if self._hold(origin, found):
                 self._discovery.read_robots(origin, partial(self._release, origin))
             return False
-        if address not in self._admitted:
-            barred = self._scope.robots_bar(address)
-            if not barred and (test := self.traps.test_of_queries(address, parent)):
-                self._hold_for_test(test, found)
-                return False
-            self._admitted[address] = barred or self._cut(address, parent)
-        if verdict := self._admitted[address] or self._recall(target):
+        if address not in site.admitted and not self._decide(found):
+            return False
+        if verdict := site.admitted[address] or self._recall(target):
             self._settle(target, verdict)
             return False
-        if test := self.traps.test_of_series(address):
+        if test := site.traps.test_of_series(address):
             self._hold_for_test(test, found)
             return False
+        return True
+
+    def _decide(self, found: _Found) -> bool:
+        """Notes whether a new address is to be fetched or is cut. Returns False if it has to wait for that."""
+        site, address = self._site, found.target.address
+        verdict = self._scope.robots_bar(address)
+        if verdict or address in site.listed:
+            site.admitted[address] = verdict or self._past_max_pages(address)
+            return True
+        family = None if address in site.resources else site.sampler.family_of(address)
+        if family and not site.sampler.has_room(family):
+            self._unsampled[family].append(found)
+            return False
+        if test := site.traps.test_of_queries(address, found.parent):
+            self._hold_for_test(test, found)
+            return False
+        trap = site.traps.cut(address, found.parent)
+        verdict = Verdict.skipped(Reason.CRAWL_LIMIT, trap) if trap else self._past_max_pages(address)
+        site.admitted[address] = verdict
+        if family and not verdict:
+            site.sampler.take(address)
         return True
 
     def _add_outside(self, target: RemoteTarget) -> None:
@@ -136,14 +213,14 @@ class Schedule:
         elif self._options.max_time:  # There may be no later.
             self._checker.add([target])
         else:
+            if not self._outside:
+                self._outside_since = time.monotonic()
             self._outside.append(target)
 
-    def _cut(self, address: str, parent: str) -> Verdict | None:
-        if trap := self.traps.cut(address, parent):
-            return Verdict.skipped(Reason.CRAWL_LIMIT, trap)
+    def _past_max_pages(self, address: str) -> Verdict | None:
         if self._options.max_pages and self.reads_this_level and not has_asset_suffix(address):
             if self._page_count >= self._options.max_pages:
-                self.has_reached_max_pages = True
+                self._site.has_reached_max_pages = True
                 return Verdict.skipped(Reason.CRAWL_LIMIT, "--max-pages")
             self._page_count += 1
         return None
@@ -160,9 +237,12 @@ class Schedule:
             self._checker.add_url(test.made_up, Depth.EXISTS, tested, trusted=found.target.trusted)
 
     def _on_tested(self, family: str, first: Request, response: FinalResponse) -> None:
-        self.traps.endless[family] = response.verdict.reason is Reason.FOUND and not response.verdict.final_url
-        self._release(family)
+        if response.verdict.reason is Reason.FOUND and not response.verdict.final_url:
+            self._endless.append(family)
+        else:
+            self._site.traps.endless[family] = False
+            self._release(family)
 
     def _release(self, key: str) -> None:
-        self._found += self._held.pop(key, ())
+        self._released += self._held.pop(key, ())
         self.feed()

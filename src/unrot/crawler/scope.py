@@ -8,6 +8,7 @@ from unrot.model import Verdict
 from unrot.reasons import Reason
 from unrot.resolve.harm import HarmGuard
 from unrot.urls import paths, web
+from unrot.urls.page_paths import site_name
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -43,12 +44,17 @@ class Scope:
             if (url := web.parse(written if "://" in written else f"http://{written}")) is None:
                 raise UsageError(f"include-host: {web.without_password(written)} is not a host")
             self._hosts.add(url.host)
-        self.prefix = _NOWHERE  # the start page's final origin and folder
+        self.prefix = _NOWHERE  # an origin and a folder
         self.robots: dict[str, Protego | None] = {}  # for each own origin that has been asked
 
-    def start_at(self, url: str) -> None:
-        self.prefix = url.partition("?")[0].rpartition("/")[0] + "/"
-        self._guard.add_site(url)
+    def start_at(self, typed: str, final: str) -> None:
+        self.prefix = prefix_for(typed, final)
+        self._guard.add_site(final)
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The folder and the further hosts, for the report."""
+        return () if self.prefix == _NOWHERE else (self.prefix, *sorted(self._hosts))
 
     def hold_nothing(self) -> None:
         self.prefix = _NOWHERE
@@ -67,6 +73,27 @@ class Scope:
 
     def harms(self, url: str) -> Verdict | None:
         return self._guard.judge(url)
+
+
+def folder_of(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[0] + "/"
+
+
+def prefix_for(typed: str, final: str) -> str:
+    """The part of a site that the user means. A redirect to a first page or to a language does not narrow it."""
+    origin = web.origin_of(final)
+    folder = folder_of(final).removeprefix(origin)
+    path = web.parsed(typed).pathname
+    as_folder = path if path.endswith("/") else f"{path}/"
+    if path == "/" and site_name(typed) != site_name(final):
+        depth = 1  # The other host may serve many sites, each in its own folder.
+    elif as_folder in folder:
+        return origin + folder[: folder.index(as_folder) + len(as_folder)]
+    elif folder.startswith(folder_of(path)) and path != as_folder:
+        return origin + folder_of(path)
+    else:
+        depth = max(1, path.count("/") - 1)  # The folder has moved.
+    return origin + "".join(f"{step}/" for step in folder.split("/")[:-1][: depth + 1])
 
 
 def has_asset_suffix(address: str) -> bool:

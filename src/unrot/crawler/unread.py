@@ -1,6 +1,7 @@
 """The site's own pages that a crawl met and could not read. Whatever they link to is unknown, so the run is no pass."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from unrot.model import Verdict
 from unrot.reasons import Reason
@@ -40,6 +41,9 @@ class UnreadPages:
         is_unrendered = verdict.reason is Reason.NEEDS_JAVASCRIPT and bool(verdict.detail)
         if is_unrendered or verdict.reason in _FAILURES or verdict.reason in _REFUSALS:
             self._verdicts.setdefault(page, verdict)
+
+    def forget(self, is_dispensable: Callable[[str], bool]) -> None:
+        self._verdicts = {page: verdict for page, verdict in self._verdicts.items() if not is_dispensable(page)}
 
     def __contains__(self, page: str) -> bool:
         return page in self._verdicts

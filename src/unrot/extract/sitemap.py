@@ -15,6 +15,7 @@ LARGEST_SITEMAP = 50 * 2**20  # sitemaps.org, after decompression
 _TEXT = r"\s*+(?:<!\[CDATA\[(?P<cdata>[^\]]*+)|(?P<text>[^<]*+))"
 _LOCATION = re.compile(rf"<(?:(?!image|video|news)\w+:)?loc>{_TEXT}")
 _FEED_LINK = re.compile(rf"""<link(?:>{_TEXT}|(?![^<>]*rel=["']self)[^<>]*?href=["'](?P<href>[^"']*+))""")
+_ROOT = re.compile(r"<(?:\w+:)?(urlset|sitemapindex|rss|feed)(?![\w-])")
 _LINE = re.compile(r"^[ \t]*(?P<line>https?://.*)", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
@@ -22,6 +23,11 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 class Sitemap(NamedTuple):
     is_index: bool
     entries: Iterator[tuple[str, int, int]]  # each URL, with its line and column
+
+
+def is_xml_sitemap(data: bytes) -> bool:
+    """Some hosts send one as `text/html`."""
+    return not looks_like_html(data) and bool(_ROOT.search(decode(data[:1024])))
 
 
 def read_sitemap(data: bytes) -> Sitemap | None:
@@ -36,7 +42,7 @@ def read_sitemap(data: bytes) -> Sitemap | None:
     if looks_like_html(data):
         return None
     text = decode(data, xml_encoding(data))
-    root = re.search(r"<(?:\w+:)?(urlset|sitemapindex|rss|feed)\b", text)
+    root = _ROOT.search(text)
     if root is None:
         return Sitemap(False, _entries(text, _LINE))
     pattern = _FEED_LINK if root[1] in ("rss", "feed") else _LOCATION

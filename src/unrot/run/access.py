@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from unrot.config.options import AccessOptions
 from unrot.config.settings import Settings
 from unrot.urls import web
-from unrot.urls.secrets import Redactor, secrets_in_named_url
+from unrot.urls.secrets import Redactor, SessionIds, secrets_in_named_url
 
 if TYPE_CHECKING:
     from unrot.fetch.credentials import Credentials
@@ -32,13 +32,14 @@ class Access:
         self.options = settings.group(AccessOptions)
         self._settings = settings
         self._typed_urls = typed_urls
+        self._session_ids = SessionIds()
         self._has_credentials = bool(settings.header or settings.basic_auth or settings.cookie_jar or settings.hosts)
 
     @cached_property
     def credentials(self) -> "Credentials":
         from unrot.fetch.credentials import Credentials
 
-        return Credentials(self.options, self._settings.hosts, self.origins)
+        return Credentials(self.options, self._settings.hosts, self.origins, self._session_ids)
 
     @property
     def signs_in(self) -> Callable[[str], bool] | None:
@@ -46,7 +47,7 @@ class Access:
         return self.credentials.sign_in if self._has_credentials and not self._settings.offline else None
 
     def redact(self, text: str) -> str:
-        return self._redactor(text)
+        return self._session_ids.redact(self._redactor(text))
 
     @cached_property
     def _redactor(self) -> Redactor:

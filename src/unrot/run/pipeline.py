@@ -65,6 +65,14 @@ class Purpose(NamedTuple):
         return cls(Listing(everything=settings.all, moved=settings.show_redirects))
 
 
+class Fault(NamedTuple):
+    """One place of a link that is broken or unsure."""
+
+    url: str | None
+    verdict: Verdict
+    at: Occurrence
+
+
 class Pipeline:
     def __init__(self, settings: Settings, purpose: Purpose, access: Access, watcher: Watcher) -> None:
         self.settings, self.purpose, self.access, self.watcher = settings, purpose, access, watcher
@@ -147,6 +155,8 @@ class Pipeline:
     # Judge.
 
     def settle(self, target: RemoteTarget, verdict: Verdict) -> None:
+        if verdict.final_url:
+            verdict = self.url_filter.judge_redirect(target.url, verdict)
         self.collector.record(target.url, verdict)
         if self.purpose.listing.includes(target.url, verdict):
             self._listed[target] = verdict
@@ -155,6 +165,7 @@ class Pipeline:
 
     def remember(self, target: RemoteTarget, verdict: Verdict) -> None:
         """For a target that no document uses yet. It counts only once it is settled."""
+        verdict = self.url_filter.judge_redirect(target.url, verdict)
         self.collector.announce(target.url, verdict)
         if self.purpose.listing.includes(target.url, verdict):
             self._listed[target] = verdict
@@ -195,15 +206,24 @@ class Pipeline:
 
     def collect(self, unfinished: Verdict) -> None:
         """`unfinished` is the verdict of the links that have none yet."""
+        for fault in self.collect_all_but_faults(unfinished):
+            self.collector.add(fault.url, fault.verdict, fault.at)
+
+    def collect_all_but_faults(self, unfinished: Verdict) -> list[Fault]:
+        """Returns the faults, for a caller that chooses which of them to add to the collector."""
         for pending in self.unsettled():
             self.settle(pending, unfinished)
+        faults = []
         for at, target in self.places():
             override = self.overrides.get(at) if self.overrides and at not in self.settled_by_build else None
             verdict = override or self.verdict_of(target)
+            if verdict and verdict.needs_attention:
+                faults.append(Fault(target.url, verdict, at))
             # Text that is no URL is counted by how it is written, so it always needs its place.
-            if verdict and (override or not target.url or self.purpose.listing.includes(target.url, verdict)):
+            elif verdict and (override or not target.url or self.purpose.listing.includes(target.url, verdict)):
                 self.collector.add(target.url, verdict, at)
         self.index.close()
+        return faults
 
     def result(self, coverage: Coverage, site: SiteFacts | None = None) -> Result:
         problems = [*self.problems, *self.index.problems]
@@ -310,4 +330,6 @@ def occurrence_of(document: Document, use: Use) -> Occurrence:
         text=link.text,
         region=link.region,
         kind=link.kind,
+        role=link.role,
+        title=link.title,
     )

@@ -1,0 +1,39 @@
+"""Reports each fault once, at the places where somebody can edit it.
+
+A place on a copy is dropped only if another page of the same original has that very fault. So a wrong canonical can
+shorten a list of places, but never hide a fault.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
+
+from unrot.run.pipeline import Fault
+
+
+class Folded(NamedTuple):
+    kept: list[Fault]
+    on_generated_pages: list[Fault]  # the places of the links that stand nowhere else
+
+
+def fold(faults: Sequence[Fault], originals: Mapping[str, str], generated: Set[str]) -> Folded:
+    editable = [fault for fault in faults if fault.at.source not in generated]
+    # `#top` has another URL on each view of a page, and is one fault all the same.
+    known = {_link_of(fault) for fault in editable}
+    elsewhere = [fault for fault in faults if fault.at.source in generated and _link_of(fault) not in known]
+    if not originals:
+        return Folded(editable, elsewhere)
+
+    def key(fault: Fault) -> tuple[str, str]:
+        return originals.get(fault.at.source, fault.at.source), _link_of(fault)
+
+    pages_with: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for fault in editable:
+        pages_with[key(fault)].add(fault.at.source)
+    shown = {shared: min(pages, key=lambda page: (page in originals, page)) for shared, pages in pages_with.items()}
+    return Folded([fault for fault in editable if fault.at.source == shown[key(fault)]], elsewhere)
+
+
+def _link_of(fault: Fault) -> str:
+    written = fault.at.link
+    return written if fault.url is None or written.startswith("#") else fault.url

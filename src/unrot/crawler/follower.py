@@ -1,0 +1,115 @@
+"""From a document that has been read to the links that are worth a request."""
+
+from unrot.crawler.page_notes import NOFOLLOW, PageNote, is_marked_as_generated
+from unrot.crawler.sampling import Brought
+from unrot.crawler.schedule import Schedule
+from unrot.crawler.scope import has_asset_suffix
+from unrot.crawler.site_state import SiteState
+from unrot.crawler.url_forms import Sort, form_of
+from unrot.local.reader import Reading
+from unrot.model import Kind, RemoteTarget, Verdict
+from unrot.reasons import Reason
+
+_ON_GENERATED_PAGE = Verdict.skipped(Reason.ON_GENERATED_PAGE)
+_MACHINE_LINK = Verdict.skipped(Reason.MACHINE_LINK)
+
+
+class Follower:
+    def __init__(self, site: SiteState, schedule: Schedule) -> None:
+        self._site = site
+        self._schedule = schedule
+        self._ways_to_real_pages: set[str] = set()  # among the generated pages and the copies
+
+    def follow(self, reading: Reading, note: PageNote, asked_as: str) -> None:
+        site, url = self._site, reading.document.url
+        if reading.document.format != "html":
+            self.follow_file(reading)
+            return
+        site.pages.add(url, note)
+        marks = site.pages.telling_marks(note)
+        is_generated = self._is_generated(url, note, marks)
+        if is_generated:
+            site.pages.generated.add(url)
+        is_real = not (is_generated or site.pages.repeats_its_canonical(url))
+        unrequested = self._meet_links(reading, is_counted=is_real)
+        if is_generated and NOFOLLOW in marks:
+            for target in unrequested:
+                site.links.put_aside(target, _ON_GENERATED_PAGE)
+            return
+        wanted = self._without_machine_links(reading, unrequested)
+        new_pages = [target.address for target in wanted if self._is_new_real_page(target.address)]
+        if is_real:
+            site.traps.note_page(asked_as, note, new_pages)
+        elif new_pages:
+            self._ways_to_real_pages.add(url)
+        self._request(wanted, asked_as)
+
+    def follow_file(self, reading: Reading) -> None:
+        """For a stylesheet or a PDF."""
+        pages, document = self._site.pages, reading.document
+        (pages.pdfs if document.format == "pdf" else pages.stylesheets).add(document.url)
+        self._request(self._meet_links(reading, is_counted=True), document.url)
+
+    def brought_by(self, address: str) -> Brought:
+        pages = self._site.pages
+        if address not in pages.notes:
+            return Brought.NO_PAGE
+        if address in self._ways_to_real_pages:
+            return Brought.WAY_TO_REAL_PAGES
+        if address in pages.generated or pages.repeats_its_canonical(address):
+            return Brought.GENERATED_PAGE
+        return Brought.REAL_PAGE
+
+    def _is_generated(self, url: str, note: PageNote, marks: frozenset[str]) -> bool:
+        site = self._site
+        if url in site.listed or url == site.pages.first:
+            return False
+        if is_marked_as_generated(url, marks):
+            return True
+        # Many templates write whatever URL was asked for as the canonical, sort order and all.
+        return site.sampler.is_view(url) and (note.canonical != url or form_of(url).sort is Sort.ARRANGED)
+
+    def _meet_links(self, reading: Reading, *, is_counted: bool) -> list[RemoteTarget]:
+        """Returns the targets that have not been requested yet."""
+        site, targets = self._site, reading.targets
+        if is_counted:
+            site.suspects.add_page(reading)
+        site.graph.add_page(reading.document.url, [one.url for one in targets.values() if one.url], is_counted)
+        for resource in _targets_of(reading, reading.content.marking.resources):
+            if "?" in resource.address or not has_asset_suffix(resource.address):
+                site.resources.add(resource.address)
+        return site.links.unrequested({one for one in targets.values() if isinstance(one, RemoteTarget)})
+
+    def _without_machine_links(self, reading: Reading, targets: list[RemoteTarget]) -> list[RemoteTarget]:
+        """Puts aside the site's own, but for a sample."""
+        site, marking = self._site, reading.content.marking
+        if not (marking.machine and targets):
+            return targets
+        # The same address may be written in two ways, once for programs and once for people.
+        others = {target for (written, _), target in reading.targets.items() if written not in marking.machine}
+        wanted = []
+        for target in targets:
+            if target in others or not site.scope.holds(target.address):
+                wanted.append(target)
+            elif not site.links.is_put_aside(target) and site.sampler.takes_machine_link(target.address):
+                site.machine_links.add(target.address)
+                wanted.append(target)
+            else:
+                site.links.put_aside(target, _MACHINE_LINK)
+        return wanted
+
+    def _is_new_real_page(self, address: str) -> bool:
+        site = self._site
+        if address in site.admitted or address in site.machine_links or not site.may_be_page(address):
+            return False
+        return site.sampler.is_content(address)
+
+    def _request(self, targets: list[RemoteTarget], parent: str) -> None:
+        for target in targets:
+            self._site.links.take_up(target)
+            self._schedule.add(target, parent)
+
+
+def _targets_of(reading: Reading, destinations: frozenset[str]) -> list[RemoteTarget]:
+    targets = (reading.targets.get((destination, Kind.HTML)) for destination in destinations)
+    return [target for target in targets if isinstance(target, RemoteTarget)]

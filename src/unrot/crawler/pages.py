@@ -1,0 +1,89 @@
+"""The documents that a crawl has read, and which of its pages are generated or are copies.
+
+Whether a page is generated is decided as it is read. Copies are known for sure only at the end, since the original may
+be read later.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Set
+
+from unrot.crawler.page_notes import PageNote, is_canonical_credible
+from unrot.urls import web
+
+
+class Pages:
+    def __init__(self, listed: Set[str]) -> None:
+        """`listed` are the addresses in the site's sitemaps."""
+        self._listed = listed
+        self.notes: dict[str, PageNote] = {}  # of the web pages, the first page first
+        self.stylesheets: set[str] = set()
+        self.pdfs: set[str] = set()
+        self.generated: set[str] = set()
+        self.origins: set[str] = set()  # that have served one of them
+        self._first = PageNote()
+
+    def __contains__(self, url: str) -> bool:
+        return url in self.notes or url in self.stylesheets or url in self.pdfs
+
+    @property
+    def first(self) -> str:
+        return next(iter(self.notes), "")
+
+    def add(self, url: str, note: PageNote) -> None:
+        if not self.notes:
+            self._first = note
+        self.notes[url] = note
+        self.origins.add(web.origin_of(url))
+
+    def telling_marks(self, note: PageNote) -> frozenset[str]:
+        """A staging site marks every page, so a mark that the first page has too says nothing."""
+        return note.marks - self._first.marks
+
+    def repeats_its_canonical(self, url: str) -> bool:
+        """Whether it is so plainly a copy that pages like it need not be read. A site may give all pages one title."""
+        note = self.notes[url]
+        original = self.notes.get(note.canonical)
+        return original is not None and note.canonical != url and original.title == note.title != self._first.title
+
+    def originals(self, moved: Mapping[str, str]) -> dict[str, str]:
+        """The original of each copy. `moved` gives the end of each address that redirects."""
+        named = self._by_canonical(moved)
+        for equal in self._with_equal_content():
+            best = min(equal, key=self._rank)
+            for url in equal:
+                if url != best:
+                    named.setdefault(url, best)
+        ends = {copy: _end_of(copy, named) for copy in named}
+        return {copy: end for copy, end in ends.items() if end and end not in self.generated}
+
+    def _by_canonical(self, moved: Mapping[str, str]) -> dict[str, str]:
+        named = {}
+        first = self.first
+        for url, note in self.notes.items():
+            original = moved.get(note.canonical, note.canonical)
+            if original != url and original in self.notes and url != first:
+                names_home = original in (first, f"{web.origin_of(original)}/")
+                if is_canonical_credible(url, note, self.notes[original], names_home=names_home):
+                    named[url] = original
+        return named
+
+    def _with_equal_content(self) -> list[list[str]]:
+        groups = defaultdict(list)
+        for url, note in self.notes.items():
+            if note.digest:
+                groups[note.digest].append(url)
+        return [group for group in groups.values() if len(group) > 1]
+
+    def _rank(self, url: str) -> tuple[bool, bool, bool, bool, int, str]:
+        """Of pages that are equal, the least is the one that its owner is likeliest to know it by."""
+        return url != self.first, self.notes[url].canonical != url, url not in self._listed, "?" in url, len(url), url
+
+
+def _end_of(copy: str, named: Mapping[str, str]) -> str | None:
+    """None if pages name each other in a circle, or the way is too long to be meant."""
+    url = copy
+    for _ in range(4):
+        url = named[url]
+        if url not in named:
+            return url
+    return None

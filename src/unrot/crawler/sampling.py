@@ -1,0 +1,138 @@
+"""Reads only a sample of each family of generated pages, under one budget for the site.
+
+A family is the URLs of one shape, such as the histories of all articles. These are always true:
+
+- A URL that names content is never sampled, however many there are like it.
+- A family whose URLs leave doubt is on trial: a few are read, and the rest wait. One real page frees them all for good.
+- A request counts against its family and the budget from when it is let through. It is refunded if its page leads to a
+  new real page, or if its family is on trial and it brings no generated page.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Container
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from unrot.crawler.url_forms import Form, Sort, form_of, shape_of_path
+from unrot.urls import web
+
+_FAMILIES_IN_BUDGET = 50
+_MACHINE_LINKS_OF_A_SHAPE = 3
+
+
+class Brought(Enum):
+    """What came of a request."""
+
+    REAL_PAGE = auto()
+    GENERATED_PAGE = auto()  # or a plain copy
+    WAY_TO_REAL_PAGES = auto()  # a generated page with a link to a real one that was not known yet
+    NO_PAGE = auto()  # a file, a redirect or a failure
+
+
+@dataclass(slots=True)
+class _Family:
+    allowance: int
+    is_on_trial: bool
+    is_real: bool = False
+    has_generated_pages: bool = False
+    used: int = 0
+
+
+class Sampler:
+    def __init__(self, budget: int, known: Container[str]) -> None:
+        """`known` are the addresses that the crawl has taken up."""
+        self._budget = budget
+        self._sample = max(1, budget // _FAMILIES_IN_BUDGET)
+        self._known = known
+        self._used = 0
+        self._families: dict[str, _Family] = {}
+        self._family_of: dict[str, str] = {}  # by address, for those that may be sampled
+        self._under_way: set[str] = set()
+        self.bases: dict[str, str] = {}  # the page that each arranged view shows
+        self._stand_ins: dict[str, str] = {}  # for a base that nothing links to, the view that is read in its place
+        self._filters: dict[str, set[str]] = defaultdict(set)  # by path, the options that have stood alone
+        self._machine_links: Counter[str] = Counter()
+
+    def family_of(self, address: str) -> str | None:
+        """None for an address that is never sampled."""
+        if address in self._family_of:
+            return self._family_of[address]
+        form = self._form_of(address)
+        if form.sort is Sort.CONTENT:
+            return None
+        is_on_trial = form.sort is Sort.UNKNOWN and not self._combines_filters(address, form)
+        name = self._family_of[address] = f"{form.family} {form.sort.name} {is_on_trial}"
+        if name not in self._families:
+            # A lone option may be what names the page, and a shop's first few products may all be out of stock.
+            may_name_pages = is_on_trial and len(form.options) == 1 and form.base.count("=") == 1
+            allowance = self._budget if may_name_pages and not form.has_view_word else self._sample
+            self._families[name] = _Family(allowance, is_on_trial)
+        return name
+
+    def _form_of(self, address: str) -> Form:
+        """A list may carry its sort order in every link to its next page. Each page is still read in one form."""
+        form = form_of(address)
+        if form.sort is not Sort.ARRANGED:
+            return form
+        if form.base not in self._known and self._stand_ins.setdefault(form.base, address) == address:
+            return form_of(form.base)
+        self.bases[address] = self._stand_ins.get(form.base, form.base)
+        return form
+
+    def _combines_filters(self, address: str, form: Form) -> bool:
+        """`?colour=red&size=m` does, where `?colour=` and `?size=` each work alone. `?book=3&chapter=4` does not."""
+        filters = self._filters[address.partition("?")[0]]
+        if len(form.options) == 1:
+            filters.update(form.options)
+        return sum(option in filters for option in form.options) > 1
+
+    def is_view(self, address: str) -> bool:
+        """Whether its URL shows it to be generated, whatever its page says."""
+        name = self.family_of(address)
+        return name is not None and not (self._families[name].is_on_trial or self._families[name].is_real)
+
+    def is_content(self, address: str) -> bool:
+        name = self.family_of(address)
+        return name is None or self._families[name].is_real
+
+    def has_room(self, name: str) -> bool:
+        family = self._families[name]
+        is_unproven = family.is_on_trial and not family.has_generated_pages
+        return family.is_real or (family.used < family.allowance and (is_unproven or self._used < self._budget))
+
+    def take(self, address: str) -> None:
+        family = self._families[self._family_of[address]]
+        if not family.is_real:
+            self._under_way.add(address)
+            family.used += 1
+            self._used += 1
+
+    def awaits(self, address: str) -> bool:
+        return address in self._under_way
+
+    def learn(self, address: str, brought: Brought) -> str:
+        """For an address that was taken. Returns its family, which may have room again."""
+        self._under_way.remove(address)
+        name = self._family_of[address]
+        family = self._families[name]
+        if brought is Brought.REAL_PAGE:
+            family.is_real = True
+        if brought is Brought.GENERATED_PAGE or (brought is Brought.NO_PAGE and not family.is_on_trial):
+            family.has_generated_pages = True
+        else:
+            family.used -= 1
+            self._used -= 1
+        return name
+
+    def takes_machine_link(self, address: str) -> bool:
+        """A template writes these, so a few of each shape show whether it is right."""
+        shape = _shape_of_machine_link(address)
+        self._machine_links[shape] += 1
+        return self._machine_links[shape] <= _MACHINE_LINKS_OF_A_SHAPE
+
+
+def _shape_of_machine_link(address: str) -> str:
+    path, _, query = address.partition("?")
+    origin = web.origin_of(path)
+    shape = "".join(letter for letter in shape_of_path(path[len(origin) :]) if not letter.isdigit())
+    return f"{origin}{shape}?{[parameter.partition('=')[0] for parameter in query.split('&')]}"

@@ -1,0 +1,129 @@
+"""What a URL alone says of its page: whether it names content, or may be a view that software makes of other pages.
+
+A mistake costs most when a real page is taken for a view. So a URL is a view here only by words that leave little
+doubt. Any other parameter is an option of unknown meaning, and the page itself has to say what it is.
+"""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from unrot.crawler.scope import has_asset_suffix
+from unrot.urls import web
+
+# These parameters say which page is meant, or which part of a long list.
+_NAMING = re.compile(
+    r"[ptf]|.*id|title|name|slug|path|post|article|product|item|topic|thread|forum|board|cat|category|tag|author"
+    r"|lang|language|locale|hl|page|paged|pg|page_?(?:no|num|number)|start|offset|ofs|skip|cursor|after|before"
+)
+_DISPATCHER = re.compile(r"a|act|action|do|op|cmd|task|view|mode|option|route|format")
+_HASH = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # of a commit
+# The next two are matched against `name=value`, in lower case.
+_ARRANGING = re.compile(
+    r"(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column))?=\D.*|sort=\d|(?:asc|desc)=[01]"
+    r"|\w+=(?:asc|desc)(?:ending)?|c=[nmsd]|o=[ad]|o=-?\d(?:\.-?\d)*"  # Apache's listings, and Django's
+    r"|(?:limit|per_?page|page_?size)=\d+|print(?:able)?=(?:1|yes|true)|(?:replytocom|highlight|hilit)=.*"
+    r"|(?:return_?to\w*|return_?url|back_?url|came_from|_changelist_filters)=.*"
+    r"|(?:next|redirect(?:_?to)?|destination|continue)=/(?!/).*"
+)
+_HISTORICAL = re.compile(
+    r"(?:rev|rev2(?:\[\d\])?|revision|oldid|diff|difftype|old_version|version_from)=.+"
+    r"|(?:a|act|action|do)=(?:history|revisions|diff|blame|annotate|backlinks?)"
+    rf"|(?:id2?|h|hb|hp|hpb|sha|commit|ref)={_HASH}"
+)
+_HISTORICAL_PATH = re.compile(
+    r"/(?:diff|blame|annotate|changeset|revisions?|commits?)/(?:\d+|(?=[a-f]*\d)[0-9a-f]{7,})(?:/|$)"
+    rf"|/(?:tree|blob|src|raw|rev|file|log|compare|archive)/{_HASH}"
+)
+# A real page may be called any of these, so they count only on a page that asks not to be indexed.
+_VIEW_WORD = re.compile(
+    r"(?:history|diff|compare|blame|annotate|changes|changeset|revisions?|rev|versions?|commits?|log|timeline"
+    r"|backlinks|print|search)(?:\.\w+)?|special:.*"
+)
+_MAY_HAVE_VIEW_WORD = re.compile(rf"/(?:{_VIEW_WORD.pattern})(?:/|$)|{_HASH}")
+_SCRIPT = re.compile(r".*\.(?:php|cgi|pl|aspx?|jsp)")
+_NUMBER = re.compile(r"\d+")
+
+
+class Sort(Enum):
+    CONTENT = auto()  # It has a path, and at most parameters that name a page.
+    UNKNOWN = auto()  # It has options or a telling word, so it may be generated.
+    ARRANGED = auto()  # It shows its `base` in another order or layout.
+    HISTORICAL = auto()  # It is an old revision, a diff or a list of them.
+
+
+class Form(NamedTuple):
+    sort: Sort
+    family: str = ""  # the shape that it shares with the same view of other pages
+    base: str = ""  # the URL without the parameters that only arrange the page
+    options: tuple[str, ...] = ()  # the names of the parameters of unknown meaning
+    has_view_word: bool = False
+
+
+_CONTENT = Form(Sort.CONTENT)
+
+
+class _Parameter(NamedTuple):
+    written: str
+    name: str  # decoded, and in lower case, as is the value
+    value: str
+
+    def matches(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.fullmatch(f"{self.name}={self.value}"))
+
+
+def form_of(url: str) -> Form:
+    address, _, query = url.partition("?")
+    origin = web.origin_of(address)
+    path = address[len(origin) :].lower()
+    if not query and not _MAY_HAVE_VIEW_WORD.search(path):
+        return _CONTENT
+    parameters = _parameters_of(query)
+    # A browser of source code shows `package.json` as a page. On other files, a query mostly defeats a cache.
+    if has_asset_suffix(address) and not re.search(rf"[?&;](?:id|h|hb)={_HASH}|/(?:tree|blob)/{_HASH}", url):
+        return _CONTENT
+    kept = [one for one in parameters if not one.matches(_ARRANGING)]
+    options = tuple(sorted(one.name for one in kept if not _NAMING.fullmatch(one.name)))
+    words = [step for step in path.split("/") if _VIEW_WORD.fullmatch(step)]
+    words += (one.value.partition("/")[0] for one in kept if one.value.startswith("special:"))
+    if _HISTORICAL_PATH.search(path) or any(one.matches(_HISTORICAL) for one in parameters):
+        sort = Sort.HISTORICAL
+    elif len(kept) < len(parameters):
+        sort = Sort.ARRANGED
+    elif options or words:
+        sort = Sort.UNKNOWN
+    else:
+        return _CONTENT
+    names = {f"{one.name}={one.value}" if _DISPATCHER.fullmatch(one.name) else one.name for one in parameters}
+    family = f"{origin}{shape_of_path(path)}?{'&'.join(sorted(names))} {' '.join(words)}"
+    return Form(sort, _NUMBER.sub("N", family), _with(address, kept), options, bool(words))
+
+
+def subject_of(url: str) -> str:
+    """The URL with only those parameters that say which page is meant."""
+    address, _, query = url.partition("?")
+    return _with(address, [one for one in _parameters_of(query) if _NAMING.fullmatch(one.name)])
+
+
+def shape_of_path(path: str) -> str:
+    """Its first folder and its telling steps. Each run of other steps is one star."""
+    steps = path.split("/")[1:]
+    shape = [""]
+    for place, step in enumerate(steps):
+        if (place == 0 and len(steps) > 1) or _SCRIPT.fullmatch(step) or _VIEW_WORD.fullmatch(step):
+            shape.append(step)
+        elif shape[-1] != "*":
+            shape.append("*")
+    return "/".join(shape)
+
+
+def _parameters_of(query: str) -> list[_Parameter]:
+    parameters = []
+    for written in filter(None, re.split("[&;]", query)):
+        name, _, value = written.partition("=")
+        parameters.append(_Parameter(written, web.unescape(name).lower(), web.unescape(value).lower()))
+    return parameters
+
+
+def _with(address: str, parameters: list[_Parameter]) -> str:
+    return f"{address}?{'&'.join(one.written for one in parameters)}" if parameters else address
