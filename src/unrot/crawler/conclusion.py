@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Set
 
 from unrot.crawler.folding import Folded, fold
+from unrot.crawler.pages import path_of
 from unrot.crawler.site_state import SiteState
 from unrot.model import Outcome, SiteCoverage, Verdict
 from unrot.reasons import Reason
 from unrot.results.result import Coverage, Problem, ProblemKind, Result
 from unrot.run.pipeline import Fault, Pipeline
 from unrot.urls import web
-from unrot.urls.page_paths import clean_path, join_key
 
 _STOPPED = (ProblemKind.INTERRUPTED, ProblemKind.FAILURE)
 _PARTS_LEFT_UNREAD = (Reason.CRAWL_LIMIT, Reason.GENERATED_PAGE, Reason.ON_GENERATED_PAGE)
@@ -33,7 +33,7 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
     saw_all = not (pipeline.problems or pipeline.index.problems or any(map(not_read.get, _PARTS_LEFT_UNREAD)))
     pages = site.pages
     # Traffic is kept by path, so a copy at its original's path would count the same views again.
-    doubles = {copy for copy, original in originals.items() if _path_of(copy) == _path_of(original)}
+    doubles = {copy for copy, original in originals.items() if path_of(copy) == path_of(original)}
     real = [url for url in pages.notes if url not in doubles and url not in pages.generated]
     facts = site.graph.facts(
         real, originals, verdicts, site.sitemap.places, site.traps.cuts, home=site.home, saw_all=saw_all
@@ -65,10 +65,6 @@ def _report_faults(pipeline: Pipeline, folded: Folded) -> None:
         pipeline.notes.append(
             f"{count} only on generated pages, such as {_name_of(first)} on {first.at.source}. --all lists them"
         )
-
-
-def _path_of(url: str) -> str:
-    return join_key(clean_path(web.parsed(url).pathname))
 
 
 def _name_of(fault: Fault) -> str:

@@ -9,6 +9,10 @@ from collections.abc import Mapping, Set
 
 from unrot.crawler.page_notes import PageNote, is_canonical_credible
 from unrot.urls import web
+from unrot.urls.page_paths import clean_path, join_key
+
+# Equal bytes at more paths than this are a placeholder or an app's shell, which stands for many pages.
+_MOST_PATHS_OF_A_PAGE = 4
 
 
 class Pages:
@@ -72,11 +76,23 @@ class Pages:
         for url, note in self.notes.items():
             if note.digest:
                 groups[note.digest].append(url)
-        return [group for group in groups.values() if len(group) > 1]
+        copies = []
+        for group in groups.values():
+            if len(group) > 1:
+                by_path = defaultdict(list)
+                for url in group:
+                    by_path[path_of(url)].append(url)
+                copies += [group] if len(by_path) <= _MOST_PATHS_OF_A_PAGE else by_path.values()
+        return copies
 
     def _rank(self, url: str) -> tuple[bool, bool, bool, bool, int, str]:
         """Of pages that are equal, the least is the one that its owner is likeliest to know it by."""
         return url != self.first, self.notes[url].canonical != url, url not in self._listed, "?" in url, len(url), url
+
+
+def path_of(url: str) -> str:
+    """As traffic is kept: `/a`, `/a/` and `/a/index.html?x` are one path."""
+    return join_key(clean_path(web.parsed(url).pathname))
 
 
 def _end_of(copy: str, named: Mapping[str, str]) -> str | None:

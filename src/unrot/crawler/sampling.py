@@ -61,7 +61,9 @@ class Sampler:
         if form.sort is Sort.CONTENT:
             return None
         is_on_trial = form.sort is Sort.UNKNOWN and not self._combines_filters(address, form)
-        name = self._family_of[address] = f"{form.family} {form.sort.name} {is_on_trial}"
+        # Filters and sort orders combine in any way, so all of those at one path are one family.
+        kind = form.query_shape if is_on_trial or form.sort is Sort.HISTORICAL else ""
+        name = self._family_of[address] = f"{form.sort.name} {form.path_shape}?{kind}"
         if name not in self._families:
             # A lone option may be what names the page, and a shop's first few products may all be out of stock.
             may_name_pages = is_on_trial and len(form.options) == 1 and form.base.count("=") == 1
@@ -134,5 +136,5 @@ class Sampler:
 def _shape_of_machine_link(address: str) -> str:
     path, _, query = address.partition("?")
     origin = web.origin_of(path)
-    shape = "".join(letter for letter in shape_of_path(path[len(origin) :]) if not letter.isdigit())
-    return f"{origin}{shape}?{[parameter.partition('=')[0] for parameter in query.split('&')]}"
+    names = "&".join(parameter.partition("=")[0] for parameter in query.split("&"))
+    return f"{origin}{shape_of_path(path.removeprefix(origin))}?{names}"

@@ -54,7 +54,8 @@ class Sort(Enum):
 
 class Form(NamedTuple):
     sort: Sort
-    family: str = ""  # the shape that it shares with the same view of other pages
+    path_shape: str = ""  # The same view of other pages has both of these shapes too.
+    query_shape: str = ""
     base: str = ""  # the URL without the parameters that only arrange the page
     options: tuple[str, ...] = ()  # the names of the parameters of unknown meaning
     has_view_word: bool = False
@@ -95,8 +96,8 @@ def form_of(url: str) -> Form:
     else:
         return _CONTENT
     names = {f"{one.name}={one.value}" if _DISPATCHER.fullmatch(one.name) else one.name for one in parameters}
-    family = f"{origin}{shape_of_path(path)}?{'&'.join(sorted(names))} {' '.join(words)}"
-    return Form(sort, _NUMBER.sub("N", family), _with(address, kept), options, bool(words))
+    query_shape = _NUMBER.sub("N", "&".join(sorted(names.union(words))))
+    return Form(sort, origin + shape_of_path(path), query_shape, _with(address, kept), options, bool(words))
 
 
 def subject_of(url: str) -> str:
@@ -114,7 +115,7 @@ def shape_of_path(path: str) -> str:
             shape.append(step)
         elif shape[-1] != "*":
             shape.append("*")
-    return "/".join(shape)
+    return _NUMBER.sub("N", "/".join(shape))
 
 
 def _parameters_of(query: str) -> list[_Parameter]:
