@@ -76,7 +76,7 @@ class Pages:
         for url, note in self.notes.items():
             if note.digest:
                 groups[note.digest].append(url)
-        copies = []
+        copies: list[list[str]] = []
         for group in groups.values():
             if len(group) > 1:
                 by_path = defaultdict(list)
