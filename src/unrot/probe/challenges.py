@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from unrot.exchange import Depth, Observation
 from unrot.model import Verdict
+from unrot.probe.outlines import is_html, is_short, outline_of
 from unrot.probe.policy import History
 from unrot.probe.walls import CHALLENGE_TITLE
 from unrot.reasons import Reason
@@ -14,8 +15,6 @@ from unrot.urls import web
 if TYPE_CHECKING:
     from unrot.extract.html import Outline
 
-_SHORT = 600  # characters of main text. A challenge has a sentence or two.
-_LARGEST = 2**18  # bytes that are parsed
 _ORDINARY_STATUSES = (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
 # The patterns are compiled on first use, since few pages get this far.
 _DEMAND = (
@@ -43,12 +42,10 @@ def stop_at_challenge(history: History) -> Verdict | None:
     """For a link that ended at a 2xx. A page with much text of its own is never a challenge, whatever it says."""
     page = history[-1]
     was_read_before = page.anchors is not None or page.parsed is not None
-    if (page.media_type and "html" not in page.media_type) or (was_read_before and not page.body):
+    if not is_html(page) or (was_read_before and not page.body):
         return None
-    from unrot.extract.html import read_outline
-
-    outline = read_outline(page.body[:_LARGEST], page.charset)
-    if len(outline.text) >= _SHORT:
+    outline = outline_of(page)
+    if not is_short(outline):
         return None
     if _reads_like_challenge(page, outline) or _acts_like_challenge(page, outline) or was_sent_to_challenge(history):
         return Verdict.unsure(Reason.BOT_WALL, "a challenge page")

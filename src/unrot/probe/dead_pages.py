@@ -1,13 +1,17 @@
 """Dead pages that answer 200: soft 404s and parked domains. One sign makes a link unsure, and two make it broken."""
 
 import re
-import zlib
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from unrot.exchange import Depth, Observation, Rendering, RenderMode, Request
+from unrot.exchange import Depth, Observation, Request
 from unrot.model import Outcome, Verdict
-from unrot.probe.policy import FinalResponse
+from unrot.probe import wording
+from unrot.probe.decoys import are_alike, is_like_a_made_up_path, made_up_page
+from unrot.probe.files import file_suffix, is_page_in_place_of_file
+from unrot.probe.outlines import is_short, outline_of
+from unrot.probe.redirects import is_home
+from unrot.probe.render import is_shell
 from unrot.probe.visit import LinkProbe
 from unrot.reasons import Reason
 from unrot.urls import web
@@ -15,39 +19,20 @@ from unrot.urls import web
 if TYPE_CHECKING:
     from unrot.extract.html import Outline
 
-_THING = r"(?:page|file|article|post|product|item|document|content|resource|url|site|user|video)"
-_MISSING = (
-    rf"(?:(?:the|this|that) )?(?:requested )?(?:{_THING} )?"
-    r"(?:(?:that )?you(?: are|'re| were)? (?:looking for|requested) )?"
-    r"(?:(?:was |is )?not found|(?:can ?not|can't|could not|couldn't) be found|(?:does not|doesn't) exist"
-    r"|no longer exists|(?:is )?no longer available|(?:has been|was) (?:removed|deleted))"
-    rf"|(?:we )?(?:can ?not|can't|could not|couldn't) (?:seem to )?find (?:(?:the|this|that) {_THING}|what).{{0,30}}"
-    rf"|nothing (?:was )?found|no such {_THING}|{_THING} (?:is )?(?:missing|unavailable|not available)"
-    r"|(?:diese |die )?(?:seite )?(?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)"
-    r"|página (?:no|não) encontrada"
-    r"|pagina (?:non trovata|niet gevonden)|sidan hittades inte|nie znaleziono strony"
-    r"|страница не найдена|ページが見つかりません(?:でした)?"
-    r"|页面不存在|页面未找到|找不到[页頁]面|페이지를 찾을 수 없습니다"
-)
 _FOR_SALE = (
     r"(?:(?:this|the) )?(?:domain(?: name)?|website|(?:domain )?[\w.-]+\.[a-z]{2,}) (?:is|may be) "
     r"(?:for sale|parked|available for (?:sale|purchase))"
     r"|(?:this )?domain(?: name)? (?:for sale|parked|has expired)"
     r"|buy this domain|parked domain|diese domain (?:steht zum verkauf|kaufen)"
 )
-_CODE = r"(?:(?:http )?(?:error|erreur|fehler) )?(?:404|410)(?: error)?"
-_IS_ERROR = re.compile(
-    r"(?:(?:o+ps|whoops|sorry|uh.oh|error)\W+)*"
-    rf"(?:{_CODE}|(?:{_CODE}\W+)?(?:{_MISSING})(?:\W+{_CODE})?)\W*"
-)
 _IS_FOR_SALE = re.compile(rf"(?:{_FOR_SALE})(?:\W.{{0,40}})?")
-_SAYS_MISSING = re.compile(rf"{_MISSING}|\b404\b")
 _SAYS_FOR_SALE = re.compile(_FOR_SALE + r"|related searches|make an offer")
-_SEPARATOR = re.compile(r"\s+[-–—·•»/]+\s+|\s*[|:]+\s+|\s*\|\s*|(?<=[.!])\s+")
-_ABOUT_ERRORS = re.compile(r"(?<!\d)(?:404|410)(?!\d)|not.?found", re.IGNORECASE)
 _PARKING_SCRIPT = re.compile(rb"""(?:src|href)=["']?[^ >]*(?:sedoparking\.com|parkingcrew\.net|bodis\.com)""")
 _LANDER = re.compile(rb"""location(?:\.href)?\s*=\s*["']/lander\b""")
-_SHORT = 600  # characters of main text. An error page has a sentence or two.
+_DATE_OF_PUBLICATION = re.compile(rb"article:published_time|datePublished|(?s:<article[\s>].{0,3000}?<time[\s>])")
+_A_SENTENCE = 40  # characters
+_A_PARAGRAPH = 200
+_ON_ONE_SIGN = Verdict.unsure(Reason.SOFT_404, "on one sign only")
 
 
 class _ParkingSign(Enum):
@@ -56,21 +41,36 @@ class _ParkingSign(Enum):
     SCRIPT = auto()  # The page loads a parking service's script.
 
 
-def detect_dead_page(probe: LinkProbe, final: FinalResponse) -> Request | Verdict | None:
+def judge_page(probe: LinkProbe, page: Observation) -> Request | Verdict | None:
     """For a page that answered 200. None means that it is a real page."""
-    outline = _outline(final.page)
-    signs = _parking_signs(final.page, outline)
+    outline = outline_of(page)
+    signs = _parking_signs(page, outline)
     if signs:
-        return _judge_parking(probe, final.page, outline, signs)
-    return _judge_soft_404(probe, final.page, outline)
+        return _judge_parking(probe, page, outline, signs)
+    verdict = _judge_soft_404(probe, page, outline)
+    if verdict is None and not page.is_rendered and is_page_in_place_of_file(page):
+        return _judge_file(probe, page)
+    return verdict
+
+
+def _judge_file(probe: LinkProbe, page: Observation) -> Request | Verdict | None:
+    suffix = file_suffix(page.url)
+    if is_shell(page) and suffix == ".js" and page.request.depth < Depth.LINKS:
+        return None  # An app may well have a view of a library, such as `/package/chart.js`.
+    is_like_decoy = is_like_a_made_up_path(probe, page, suffix)
+    if not is_like_decoy or isinstance(is_like_decoy, Request):
+        return is_like_decoy or None
+    if is_shell(page):
+        return Verdict.unsure(Reason.SOFT_404, "the host sends an app in place of the file")
+    return Verdict.broken(Reason.SOFT_404, "the host sends the same web page for any file that it lacks")
 
 
 def _parking_signs(page: Observation, outline: "Outline") -> set[_ParkingSign]:
     signs = set()
-    if any(_states(_IS_FOR_SALE, _plain(headline)) for headline in (outline.title, outline.heading)):
+    if any(wording.states(_IS_FOR_SALE, headline) for headline in (outline.title, outline.heading)):
         signs.add(_ParkingSign.HEADLINE)
-    if _is_short(outline):
-        if len(set(_SAYS_FOR_SALE.findall(_plain(outline.text)))) > 1:
+    if is_short(outline):
+        if len(set(_SAYS_FOR_SALE.findall(wording.plain(outline.text)))) > 1:
             signs.add(_ParkingSign.OFFERS)
         if _PARKING_SCRIPT.search(page.body) or (len(page.body) < 600 and _LANDER.search(page.body)):
             signs.add(_ParkingSign.SCRIPT)
@@ -80,89 +80,75 @@ def _parking_signs(page: Observation, outline: "Outline") -> set[_ParkingSign]:
 def _judge_parking(
     probe: LinkProbe, page: Observation, outline: "Outline", signs: set[_ParkingSign]
 ) -> Request | Verdict | None:
-    is_confirmed = len(signs) > 1 or _like_a_made_up_path(probe, page, outline)
+    is_confirmed = len(signs) > 1 or is_like_a_made_up_path(probe, page)
     if isinstance(is_confirmed, Request):
         return is_confirmed
     if is_confirmed:
         return Verdict.broken(Reason.PARKED)
-    if _is_short(outline) and signs != {_ParkingSign.OFFERS}:
+    if is_short(outline) and signs != {_ParkingSign.OFFERS}:
         return Verdict.unsure(Reason.PARKED, "on one sign only")
     return None
 
 
 def _judge_soft_404(probe: LinkProbe, page: Observation, outline: "Outline") -> Request | Verdict | None:
-    title, heading = _plain(outline.title), _plain(outline.heading)
-    in_title, in_heading = _states(_IS_ERROR, title), _states(_IS_ERROR, heading)
-    is_stated = in_title or in_heading
-    is_short = _is_short(outline)
-    if not is_stated and not (is_short and (_SAYS_MISSING.search(title) or _SAYS_MISSING.search(heading))):
-        return None
+    headlines = [headline for headline in (outline.title, outline.heading) if headline]
+    stated = [headline for headline in headlines if wording.states_error(headline)]
+    if not stated and not (is_short(outline) and any(map(wording.mentions_missing, headlines))):
+        return _judge_text_alone(probe, page, outline)
     path = web.parsed(probe.first.url).pathname
-    if _ABOUT_ERRORS.search(path) and not is_short:
+    if wording.is_about_errors(path) and not is_short(outline):
         return None  # This is a reference page on the status, at an address that says so.
-    is_like_decoy = _like_a_made_up_path(probe, page, outline)
+    decoy = made_up_page(probe, page)
+    if isinstance(decoy, Request):
+        return decoy
+    is_like_decoy = are_alike(page, decoy.page)
+    was_sent_there = page.url != probe.first.url and wording.is_about_errors(web.parsed(page.url).pathname)
+    links_to_error_page = wording.is_about_errors(path.rstrip("/").rpartition("/")[2])
+    broken = _says(stated[0] if stated else headlines[-1])
+    if is_like_decoy and decoy.verdict.outcome is Outcome.OK and not links_to_error_page:
+        return broken
+    if not stated or not is_short(outline):
+        return None
+    if was_sent_there and not wording.is_about_errors(path):
+        return broken
+    is_a_topic = all(map(wording.may_be_topic, stated))
+    if decoy.verdict.reason is Reason.NOT_FOUND and not is_like_decoy:
+        # The host has an error page, which it sends with the right status, and this is another page.
+        if _is_an_article(page, outline, is_a_topic=is_a_topic):
+            return None
+        if is_a_topic:
+            return _ON_ONE_SIGN
+    return broken if len(stated) > 1 and not links_to_error_page else _ON_ONE_SIGN
+
+
+def _is_an_article(page: Observation, outline: "Outline", *, is_a_topic: bool) -> bool:
+    """For a short page whose headline is that of an error."""
+    if _DATE_OF_PUBLICATION.search(page.body):
+        return True
+    text = outline.text.replace(outline.heading, "", 1)
+    if wording.apologises(text) or wording.states_error(text) or re.search(r"(?i)\brequested url\b|\bcontact\b", text):
+        return False
+    if is_a_topic:
+        return len(text) >= _A_SENTENCE
+    return len(text) >= _A_PARAGRAPH and not wording.mentions_missing(text)
+
+
+def _judge_text_alone(probe: LinkProbe, page: Observation, outline: "Outline") -> Request | Verdict | None:
+    """For an error page whose title and heading, if it has any, are only the site's name."""
+    if page.is_rendered or not is_short(outline) or not wording.mentions_missing(outline.text):
+        return None
+    # An app may hold all of its views, with the one for errors hidden among them.
+    may_hide_it = b"<script" in page.body and re.search(rb"\shidden\b|display:\s*none|\sv-(?:if|else|show)", page.body)
+    if may_hide_it or is_home(probe.first.url) or wording.is_about_errors(web.parsed(probe.first.url).pathname):
+        return None
+    is_like_decoy = is_like_a_made_up_path(probe, page)
     if isinstance(is_like_decoy, Request):
         return is_like_decoy
-    links_to_error_page = _ABOUT_ERRORS.search(path.rpartition("/")[2])
-    sent_to_error_page = page.url != probe.first.url and _ABOUT_ERRORS.search(web.parsed(page.url).pathname)
-    has_two_signs = is_short and ((in_title and in_heading) or (is_stated and sent_to_error_page))
-    if not links_to_error_page and (is_like_decoy or has_two_signs):
-        quoted = outline.title if in_title else outline.heading or outline.title
-        return Verdict.broken(Reason.SOFT_404, f'it says "{quoted[:60]}"')
-    return Verdict.unsure(Reason.SOFT_404, "on one sign only") if is_stated and is_short else None
+    if is_like_decoy:
+        return _says(outline.text)
+    is_all_that_it_says = not outline.heading and len(outline.text) < _A_PARAGRAPH
+    return _ON_ONE_SIGN if is_all_that_it_says and wording.states_error(outline.text) else None
 
 
-def _like_a_made_up_path(probe: LinkProbe, page: Observation, outline: "Outline") -> Request | bool:
-    """Asks at the root first, which serves all of the host's links. A section may have an error page of its own."""
-    asked = probe.first.url if web.origin_of(probe.first.url) == web.origin_of(page.url) else page.url
-    section, slash, _ = web.parsed(asked).pathname.removeprefix("/").partition("/")
-    folders = ["", f"{section}/"] if slash else [""]
-    for folder in folders:
-        decoy = probe.visit(_decoy_request(page, folder))
-        if isinstance(decoy, Request):
-            return decoy
-        if decoy.verdict.outcome is Outcome.OK:
-            return _alike(outline, _outline(decoy.page))
-    return False
-
-
-def _decoy_request(page: Observation, folder: str) -> Request:
-    """A request for a page that cannot exist. It is the same for all of a host's links, so it is sent once."""
-    own = page.request
-    origin = web.origin_of(page.url)
-    made_up = f"{zlib.crc32(origin.encode()):08x}-unrot-probe"
-    request = Request(
-        f"{origin}/{folder}{made_up}", trusted=own.trusted, headers=own.headers, side_request=f"decoy /{folder}"
-    )
-    if not page.is_rendered:
-        return request
-    # An app says "not found" only once it runs.
-    if own.route:
-        route = f"{own.route.partition('/')[0]}/{made_up}"
-        return request._replace(url=page.url, depth=Depth.ANCHORS, rendering=Rendering(RenderMode.ALWAYS, route))
-    return request._replace(depth=Depth.ANCHORS, rendering=Rendering(RenderMode.ALWAYS))
-
-
-def _is_short(outline: "Outline") -> bool:
-    return len(outline.text) < _SHORT
-
-
-def _alike(one: "Outline", other: "Outline") -> bool:
-    """Error pages often repeat the path that was asked for, so a few words may differ."""
-    ours, theirs = (set(f"{side.title} {side.heading} {side.text[:20_000]}".split()) for side in (one, other))
-    return len(ours ^ theirs) <= max(2, 0.3 * len(ours | theirs))
-
-
-def _outline(page: Observation) -> "Outline":
-    from unrot.extract.html import read_outline
-
-    return read_outline(page.body[: 2**18], page.charset)
-
-
-def _plain(text: str) -> str:
-    return text.lower().replace("’", "'")[:2000]
-
-
-def _states(pattern: re.Pattern[str], headline: str) -> bool:
-    """Whether a whole part of the headline says it: "Not found | Acme" does, "How to fix Not Found" does not."""
-    return any(pattern.fullmatch(part) for part in (headline, *_SEPARATOR.split(headline)))
+def _says(words: str) -> Verdict:
+    return Verdict.broken(Reason.SOFT_404, f'it says "{words[:60]}"')

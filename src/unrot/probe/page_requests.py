@@ -32,6 +32,9 @@ _TELEMETRY_PATH = (
     r"(?i)/(?:analytics|beacon|collect|gtag|gtm|matomo|piwik|plausible|rum|telemetry|track|vitals)(?:\.min)?"
     r"(?:\.js|\.php)?/?$|^/(?:cdn-cgi|_vercel/(?:speed-)?insights)/"
 )
+_STREAM_ADDRESS = (
+    r"(?i)[?&]transport=(?:long)?polling|/(?:socket\.io|sockjs|signalr|cometd|message-bus)/|/(?:long[-_]?)?poll(?:\?|$)"
+)
 _CACHE_BUSTER = r"(?<=[?=])(?:\d{13}|0\.\d{6,})(?=&|$)"  # Date.now() or Math.random()
 
 
@@ -69,6 +72,12 @@ def is_telemetry(url: str) -> bool:
     """Whether the address is known for counting visits or errors, so that its answer adds nothing to a page."""
     parts = web.parsed(url)
     return web.is_under(parts.hostname, *_TELEMETRY_HOSTS) or bool(re.search(_TELEMETRY_PATH, parts.pathname))
+
+
+def is_stream(request: Request) -> bool:
+    """Whether the request waits for news, so that the server holds its answer back."""
+    wants_events = "text/event-stream" in dict(request.headers).get("accept", "")
+    return wants_events or (request.side_request != PAGE_SCRIPT and bool(re.search(_STREAM_ADDRESS, request.url)))
 
 
 def poll_key(request: Request) -> tuple[str, bytes | None]:

@@ -7,13 +7,16 @@ from unrot.extract.slugs import github_anchors
 from unrot.model import Outcome, PackedAnchors, Verdict
 from unrot.probe.policy import FinalResponse
 from unrot.probe.quirks import quirk_for
+from unrot.probe.routes import DOCSIFY_HINT, is_docsify, place_in_view
+from unrot.probe.scripts import heading_hint, heading_hints
 from unrot.reasons import Reason
 from unrot.resolve.fragments import judge_fragment
+from unrot.urls import web
 
 
 def anchors_of(page: Observation, content: Content | None = None) -> PackedAnchors | None:
     """None for a page whose fragments are its viewer's business, such as a PDF or plain text."""
-    if page.parsed:
+    if page.parsed and not page.loaded_icons:
         return page.parsed.anchors
     if page.request.side_request == MARKDOWN_SOURCE:
         anchors = github_anchors(formats.read("markdown", page.body, page.charset))
@@ -22,7 +25,10 @@ def anchors_of(page: Observation, content: Content | None = None) -> PackedAncho
     else:
         return None
     if page.is_rendered:  # Its scripts have run, so no anchor is still to come.
-        anchors = anchors._replace(doubt=None, hinted=frozenset())
+        anchors = anchors._replace(doubt=None, hinted=frozenset([DOCSIFY_HINT] if is_docsify(page) else []))
+    elif anchors.scripted:
+        hinted = anchors.hinted | heading_hints(page.body)
+        anchors = anchors._replace(names=anchors.names | page.loaded_icons, hinted=hinted)
     return PackedAnchors.pack(anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED))
 
 
@@ -45,7 +51,11 @@ def needs_anchors(url: str, fragment: str) -> bool:
 def verdict_with_fragment(final: FinalResponse, url: str, fragment: str, *, is_symbol: bool = False) -> Verdict:
     verdict = final.verdict
     packed = final.page.anchors
-    if not fragment or packed is None or verdict.outcome is not Outcome.OK or not final.keeps_fragment:
+    if packed is None or verdict.outcome is not Outcome.OK:
+        return verdict
+    if final.page.is_rendered and (place := place_in_view(url, fragment, final.page)):
+        fragment = place
+    elif not fragment or not final.keeps_fragment:
         return verdict
     if not needs_anchors(url, fragment) or not needs_anchors(final.page.url, fragment):
         return verdict
@@ -54,4 +64,6 @@ def verdict_with_fragment(final: FinalResponse, url: str, fragment: str, *, is_s
     if quirk and quirk.scripted_pages and quirk.scripted_pages.search(f"{final.page.url}#{fragment}"):
         anchors = anchors._replace(doubt=Reason.NEEDS_JAVASCRIPT)
     fault = judge_fragment(fragment, anchors, is_symbol=is_symbol)
+    if fault and fault.outcome is Outcome.BROKEN and heading_hint(web.unescape(fragment)) in anchors.hinted:
+        fault = Verdict.unsure(Reason.NEEDS_JAVASCRIPT)
     return fault._replace(status=verdict.status, final_url=verdict.final_url) if fault else verdict

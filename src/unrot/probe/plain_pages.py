@@ -8,8 +8,11 @@ import re
 
 from unrot.exchange import Observation
 from unrot.probe.challenges import may_be_challenge
+from unrot.probe.files import file_suffix
+from unrot.probe.scripts import may_navigate
 from unrot.probe.walls import WALL_HEADERS, may_hold_wall
 
+_SMALL = 2**15  # bytes. A larger error page has a title or a heading that says so.
 _TELLING_HEADERS = WALL_HEADERS | {"refresh"}
 # The two-character start lets the engine skip most tags at once: 1.8 µs for a 2 KB page, against 5.4 without.
 _TELLING_TAGS = re.compile(
@@ -18,7 +21,8 @@ _TELLING_TAGS = re.compile(
 )
 _CUES = re.compile(
     rb"404|410|found|find|exist|missing|available|removed|deleted|such|sale|parked|domain|moment|human|robot|challenge"
-    rb"|browser|pardon|"
+    rb"|browser|pardon|nothing|suspend|deactivated|disabled|expired|paused|configured|connected|gesperrt|suspensa"
+    rb"|continu|privacy|consent|age verif|are you|bevor sie|avant d|"
     rb"bot ver|a bot|refresh|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|[\xd0\xd1\xe3-\xed]"
 )
 
@@ -28,9 +32,14 @@ def is_plain(page: Observation) -> bool:
     if page.status != 200 or not _TELLING_HEADERS.isdisjoint(page.headers):
         return False
     tags = b"".join(_TELLING_TAGS.findall(body, 0, 65536)).lower()
-    if _CUES.search(tags):
+    if _CUES.search(tags) or (len(body) < _SMALL and _may_say_missing(body)) or (body and file_suffix(page.url)):
         return False
     if b"<script" in tags or b"<iframe" in tags:
         may_be_parked = b"/lander" in body or b"parking" in body or b"bodis" in body
-        return not (may_be_parked or may_hold_wall(body) or may_be_challenge(body))
+        return not (may_be_parked or may_hold_wall(body) or may_be_challenge(body) or may_navigate(body))
     return True
+
+
+def _may_say_missing(body: bytes) -> bool:
+    """For an error page that says so only in its text. These searches for bytes cost far less than one pattern."""
+    return b">404" in body or b"ot found" in body or b"ot Found" in body or b"be found" in body or b"t exist" in body

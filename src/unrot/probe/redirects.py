@@ -7,6 +7,7 @@ from unrot.exchange import Observation, Purpose, Request
 from unrot.model import Verdict
 from unrot.probe.policy import History, Policy
 from unrot.probe.quota import retry_after
+from unrot.probe.scripts import redirect_by_script
 from unrot.reasons import Reason
 from unrot.urls import web
 
@@ -47,6 +48,9 @@ def follow_redirect(history: History, policy: Policy) -> Request | Verdict | Non
     # Credentials stay with their origin (Fetch Standard, "HTTP-redirect fetch"). Trust, once lost, stays lost.
     first = history[0].request
     is_same_origin = web.origin_of(url) == web.origin_of(first.url)
+    route = location.partition("#")[2]
+    if before.rendering and web.is_route(route):
+        before = before._replace(rendering=before.rendering._replace(route=route))
     return before.with_shell(None)._replace(
         url=url,
         trusted=before.trusted and last.private,
@@ -89,11 +93,8 @@ def location_of(reply: Observation) -> str | None:
         return re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", location) or None
     if reply.status not in (200, 203):
         return None
-    refresh = _refresh_in(reply)
-    if refresh is None:
-        return None
-    seconds, location = refresh
-    to = web.parse(location, reply.url)
+    seconds, location = _refresh_in(reply) or (0.0, redirect_by_script(reply) or "")
+    to = web.parse(location, reply.url) if location else None
     if seconds > _LONGEST_REFRESH or to is None:
         return None
     # A page may reload itself, or hand a download or an app over to the system, and still be a page.
@@ -141,6 +142,7 @@ def lost_at_home(history: History) -> Verdict | None:
         _HOME.fullmatch(start.pathname)
         or not _HOME.fullmatch(end.pathname)
         or re.search(r"[?&](p|id|page\w*)=", end.search)
+        or any(web.is_route((location_of(hop) or "").partition("#")[2]) for hop in history[:-1])
     ):
         return None
     steps = [step for step in start.pathname.lower().split("/") if step and not step.startswith("index.")]

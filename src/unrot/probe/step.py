@@ -1,25 +1,30 @@
 """The one way into the rules: what to ask next for a link, or how it ends.
 
 A site's quirk comes first. Then the rules in `visit.py` follow the link to its final response, and the checks here
-look at the whole way there: logins, redirects to the home page, challenges, and dead pages that answer 200.
+look at the whole way there: logins, redirects to a front page, gates, dead pages that answer 200, and an app's views.
 """
 
 from collections.abc import Sequence
 
-from unrot.exchange import Observation, Purpose, Request
+from unrot.exchange import Depth, Observation, Purpose, Request
 from unrot.model import Outcome, Verdict
 from unrot.probe.challenges import stop_at_challenge, was_sent_to_challenge
+from unrot.probe.consent import stop_at_consent
+from unrot.probe.decoys import lost_in_a_section
+from unrot.probe.icons import loaded_icons
 from unrot.probe.plain_pages import is_plain
 from unrot.probe.policy import FinalResponse, Policy
 from unrot.probe.quirks import quirk_for
 from unrot.probe.redirects import location_of, lost_at_home, lost_on_a_forge, sold_on_a_market
-from unrot.probe.render import wants_browser
+from unrot.probe.render import can_render, wants_browser
 from unrot.probe.visit import LinkProbe, with_verdict
 from unrot.probe.walls import stop_at_login
 from unrot.reasons import Reason
 from unrot.urls import web
 
 _PLAIN = Verdict(Outcome.OK, Reason.FOUND, status=200)
+# What a view does can settle a doubt that its words leave, or that comes of its showing nothing.
+_OPEN_FOR_A_VIEW = (Reason.FOUND, Reason.MOVED_PERMANENTLY, Reason.NEEDS_JAVASCRIPT, Reason.SOFT_404)
 
 
 def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request | FinalResponse:
@@ -28,7 +33,7 @@ def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request
     if quirk is None:
         if not seen:
             return first
-        if len(seen) == 1 and not policy.require_https and is_plain(seen[0]) and not wants_browser(seen[0]):
+        if len(seen) == 1 and not policy.require_https and _is_usual(seen[0]):
             return FinalResponse(_PLAIN, seen[0], "read_status")
     probe = LinkProbe(first, seen, policy)
     if quirk and quirk.rule and (result := quirk.rule(probe)):
@@ -40,25 +45,82 @@ def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request
             verdict = Verdict(Outcome.BROKEN, Reason.PARKED, "", seen[-1].status, final.url)
             return FinalResponse(verdict, seen[-1], sold_on_a_market.__name__)
         return final
+    if final.page.is_rendered:
+        final = _without_detour(probe, final)
     if final.verdict.final_url:
         final = _judge_redirects(probe, final)
-    if first.route and final.page.is_rendered:
+    if final.page.request.route and final.page.is_rendered:
         final = final._replace(keeps_fragment=False)
-    if not final.page.succeeded or final.verdict.outcome is not Outcome.OK:
+    if not final.page.succeeded:
         return final
-    is_suspect = not is_plain(final.page)
-    if (is_suspect or was_sent_to_challenge(probe.history())) and (challenge := stop_at_challenge(probe.history())):
-        return with_verdict(final, challenge, stop_at_challenge.__name__)
-    if final.page.status != 200:
-        return final
-    if final.page.body and is_suspect:
-        from unrot.probe.dead_pages import detect_dead_page  # Its patterns take 5 ms to compile.
+    for check in _CHECKS:
+        if final.verdict.outcome is not Outcome.OK:
+            break
+        if objection := check(probe, final):
+            if isinstance(objection, Request):
+                return objection
+            final = with_verdict(final, objection, check.__name__)
+    if final.page.view and final.page.complete and final.verdict.reason in _OPEN_FOR_A_VIEW:
+        from unrot.probe.views import judge_view
 
-        if sign := detect_dead_page(probe, final):
-            return sign if isinstance(sign, Request) else with_verdict(final, sign, detect_dead_page.__name__)
+        final = judge_view(probe, final)
+    if isinstance(final, Request) or final.verdict.outcome is not Outcome.OK or final.page.status != 200:
+        return final
+    if _may_load_icons(final.page):
+        icons = loaded_icons(probe, final.page)
+        if isinstance(icons, Request):
+            return icons
+        final = final._replace(page=final.page._replace(loaded_icons=icons))
     if policy.require_https and first.url.startswith("http://"):
         return prefer_https(probe, final)
     return final
+
+
+def _is_usual(page: Observation) -> bool:
+    return is_plain(page) and not wants_browser(page) and not _may_load_icons(page)
+
+
+def _may_load_icons(page: Observation) -> bool:
+    request = page.request
+    return request.depth >= Depth.LINKS and b"<use" in page.body and can_render(request) and not page.is_rendered
+
+
+def stop_at_gate(probe: LinkProbe, final: FinalResponse) -> Verdict | None:
+    history = probe.history()
+    is_suspect = not is_plain(final.page)
+    if (is_suspect or was_sent_to_challenge(history)) and (challenge := stop_at_challenge(history)):
+        return challenge
+    return stop_at_consent(history) if is_suspect or final.verdict.final_url else None
+
+
+def detect_dead_page(probe: LinkProbe, final: FinalResponse) -> Request | Verdict | None:
+    if final.page.status != 200 or not final.page.body or is_plain(final.page):
+        return None
+    from unrot.probe.dead_pages import judge_page  # Its patterns take 5 ms to compile.
+
+    return judge_page(probe, final.page)
+
+
+def detect_catch_all(probe: LinkProbe, final: FinalResponse) -> Request | Verdict | None:
+    return lost_in_a_section(probe, final) if final.verdict.final_url else None
+
+
+# For a link that is ok so far. The first check that does not return None decides.
+_CHECKS = (stop_at_gate, detect_dead_page, detect_catch_all)
+
+
+def _without_detour(probe: LinkProbe, final: FinalResponse) -> FinalResponse:
+    """A view may be rendered at another URL than the link's, although a reader sees no redirect.
+
+    A 404 page may hand its address to the app in a query, and the app then puts it back. And a view is rendered
+    without the part of its URL that names a place in it.
+    """
+    page, first = final.page, probe.first
+    if page.view and page.url != first.url and page.view.address == first.url:
+        page = page._replace(request=page.request._replace(url=first.url))
+    elif any(seen.request.why is Purpose.REDIRECT for seen in probe.history()):
+        return final
+    return final._replace(verdict=final.verdict._replace(final_url=None), page=page)
 
 
 def _judge_redirects(probe: LinkProbe, final: FinalResponse) -> FinalResponse:

@@ -62,17 +62,63 @@
     });
   }
 
+  // A page may draw its content from a timer. One that a timer sets again and again is a clock or a poll.
+  const DEEPEST_TIMER = 3;
+  const timers = new Map(); // the delay of each timer that is yet to run, by its number
+  let depth = 0;
+  const { setTimeout: setTimer, clearTimeout: clearTimer } = globalThis;
+  globalThis.setTimeout = (work, delay, ...given) => {
+    if (typeof work !== "function") return setTimer(work, delay, ...given);
+    const ownDepth = depth + 1;
+    const number = setTimer(() => {
+      timers.delete(number);
+      depth = ownDepth;
+      try { work.apply(globalThis, given); } finally { depth = 0; }
+    }, delay);
+    if (ownDepth <= DEEPEST_TIMER) timers.set(number, Number(delay) || 0);
+    return number;
+  };
+  globalThis.clearTimeout = (number) => { timers.delete(number); clearTimer(number); };
+
+  const FRAME = "nav, header, footer, aside";
+  const MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, app-root";
+  const SPINNERS = "[role=progressbar]:not([aria-valuenow]), progress:not([value])," +
+    "[class*=spinner i], [class*=skeleton i], [class~=loader i], [class~=loading i]";
+  const SAYS_LOADING = /^(?:(?:loading|please wait|fetching|chargement|wird geladen|cargando)(?:[ ,].{0,30})?(?:…|\.\.\.)|loading|please wait)$/i;
+  const isShown = (element) => element.checkVisibility() && !element.closest(`${FRAME}, h1, h2, h3, a, button, pre, code`);
+
+  // Style sheets are not loaded, so a spinner that one of them hides would look visible. That is why a spinner counts
+  // only on a page that has little else.
+  const isLoading = (text) => {
+    const frames = [...document.querySelectorAll(FRAME)].filter((one) => !one.parentElement.closest(FRAME) && one.checkVisibility());
+    const mainText = text.length - frames.reduce((sum, one) => sum + (one.innerText?.length ?? 0), 0);
+    const some = (selector, test) => [...document.querySelectorAll(selector)].some(test);
+    const saysSo = () => some("body *", (one) => !one.firstElementChild && SAYS_LOADING.test(one.textContent.trim()) && isShown(one));
+    if (some("[aria-busy=true]", isShown) || SAYS_LOADING.test(text)) return true;
+    if (mainText >= 200) return !document.querySelector("link[rel~=stylesheet]") && saysSo();
+    return saysSo() || some(SPINNERS, isShown) || (mainText < 60 && some(MOUNT_POINTS, (one) => !one.shadowRoot && !one.innerHTML.trim()));
+  };
+
   const shadowRoots = (node) => [...node.querySelectorAll("*")].flatMap(
     (element) => (element.shadowRoot ? [element.shadowRoot, ...shadowRoots(element.shadowRoot)] : []),
   );
 
   const tools = {
-    look: () => ({
-      elements: document.getElementsByTagName("*").length,
-      text: (document.body?.innerText ?? "").trim().slice(0, 2000),
-      workersMade,
-      workersStopped: stoppedWorkers.size,
-    }),
+    look: () => {
+      const text = (document.body?.innerText ?? "").trim();
+      return {
+        elements: document.getElementsByTagName("*").length,
+        links: document.links.length,
+        text: text.slice(0, 20000),
+        is_loading: isLoading(text),
+        address: location.href,
+        shortest_timer: timers.size ? [...timers.values()].reduce((one, other) => Math.min(one, other)) / 1000 : null,
+        workers_made: workersMade,
+        workers_stopped: stoppedWorkers.size,
+      };
+    },
+
+    scripts: () => [...document.scripts].map((script) => script.src),
 
     usedStandIns: () => [...inspected, ...[...read].filter((number) => !parsed.has(number))].map(Number),
 

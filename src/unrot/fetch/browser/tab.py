@@ -9,6 +9,8 @@ stand-in on, nothing is sent, and nothing that the page draws is reported.
 import asyncio
 import contextlib
 import json
+import math
+import re
 import time
 from collections import Counter
 from collections.abc import Hashable
@@ -18,14 +20,16 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Page, Route
 
-from unrot.exchange import PAGE_DATA, PAGE_SCRIPT, Depth, Failure, FromPage, Observation, Request
+from unrot.exchange import PAGE_DATA, PAGE_SCRIPT, Depth, Failure, FromPage, Observation, Request, View
+from unrot.extract.formats import looks_like_html
 from unrot.fetch.browser.page_loader import Load, PageLoader
 from unrot.fetch.browser.workers import Workers, wait_for_turn
-from unrot.probe.page_requests import describe, is_telemetry, poll_key, withheld
+from unrot.probe.page_requests import describe, is_stream, is_telemetry, poll_key, withheld
 from unrot.urls import web
 
 _QUIET = 0.25  # A page that has not changed for so many seconds is at rest.
 _PATIENCE = 2.5  # A page that is blank, or that keeps changing, is waited for so many seconds.
+_LONGEST_WAIT = 3 * _PATIENCE  # for a page that is still drawing, or has set a timer to do so
 _POLL = 0.05
 _MOST_REQUESTS = 500
 _ANSWERS_OF_A_POLL = 2  # A page that asks the same again after so many answers is polling, and will never stop.
@@ -44,9 +48,33 @@ class _Withheld(NamedTuple):
     is_telemetry: bool
 
 
+class _Look(NamedTuple):
+    """The page at one moment, as `look` in tab.js gives it."""
+
+    elements: int = 0
+    links: int = 0
+    text: str = ""
+    is_loading: bool = False  # whether it shows a spinner, or says that it is loading
+    address: str = ""
+    shortest_timer: float | None = None  # the delay in seconds, among the timers that are yet to run
+    workers_made: int = 0
+    workers_stopped: int = 0
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.is_loading or len(self.text) < 3
+
+    def shows_the_same(self, other: "_Look") -> bool:
+        return self._replace(shortest_timer=None) == other._replace(shortest_timer=None)
+
+    def has_timer_within(self, seconds: float) -> bool:
+        return self.shortest_timer is not None and self.shortest_timer <= seconds
+
+
 class Tab:
     def __init__(self, request: Request, page: Page, loader: PageLoader) -> None:
         self._request = request
+        self._shell = request.rendering.shell if request.rendering else None
         self._page = page
         self._loader = loader
         self._cookies = request.cookies
@@ -62,12 +90,15 @@ class Tab:
         self._pending: list[tuple[Request, Load]] = []
         self._answered: Counter[Hashable] = Counter()
         self._withheld: list[_Withheld] = []
+        self._look = _Look()  # the latest
+        self._missing_data: list[str] = []
+        self._missing_scripts: list[Request] = []
         self._paused = 0.0  # seconds that the page has spent waiting for the pace of a host
 
     async def run(self, deadline: asyncio.Timeout) -> Observation:
         clock = asyncio.create_task(self._keep_time(deadline))
         try:
-            html = await self._read()
+            html = await self._read(deadline)
         finally:
             self._is_read = True
             self._workers.close()
@@ -76,7 +107,9 @@ class Tab:
         request = self._request
         if html is None:
             return Observation(request, 302, {"location": self._moved_to}, private=request.trusted, at=time.time())
-        detail = self._trouble or "the page stays empty in a browser"
+        look = self._look
+        state = "does not finish loading" if look.is_loading and look.text else "stays empty"
+        detail = self._trouble or f"the page {state} in a browser"
         if self._withheld and not self._trouble:
             detail += f"; it may need {self._likeliest_need()}"
         return Observation(
@@ -88,9 +121,10 @@ class Tab:
             private=request.trusted,
             at=time.time(),
             detail=detail,
+            view=View(look.address or request.url, look.text, tuple(self._missing_data), look.is_loading),
         )
 
-    async def _read(self) -> str | None:
+    async def _read(self, deadline: asyncio.Timeout) -> str | None:
         """The page's markup, or None if it leads on to another address."""
         request, page = self._request, self._page
         await page.add_init_script(path=_TOOLS)
@@ -102,9 +136,10 @@ class Tab:
         try:
             url = f"{request.url}#{request.route}" if request.route else request.url
             await page.goto(url, wait_until="commit", timeout=0)
-            await self._settle()
+            await self._settle(deadline)
             if not self._moved_to:
                 html = await self._call("serialise")
+                await self._note_missing_code()
         except Error:
             if not (self._moved_to or self._trouble):
                 raise
@@ -127,11 +162,12 @@ class Tab:
     # Time.
 
     def _awaited(self) -> list[Load]:
-        """The loads that the page is waiting for. A poll is not among them, since there will always be another."""
+        """The loads that the page is waiting for. A poll or a stream is not among them, since it never ends."""
         return [
             load
             for request, load in self._pending
-            if request.side_request == PAGE_SCRIPT or self._answered[poll_key(request)] < _ANSWERS_OF_A_POLL
+            if request.side_request == PAGE_SCRIPT
+            or not (self._answered[poll_key(request)] >= _ANSWERS_OF_A_POLL or is_stream(request))
         ]
 
     async def _keep_time(self, deadline: asyncio.Timeout) -> None:
@@ -145,31 +181,58 @@ class Tab:
                 self._paused += waited
                 deadline.reschedule(when + waited)
 
-    async def _settle(self) -> None:
+    async def _settle(self, deadline: asyncio.Timeout) -> None:
         """Waits until nothing has changed for a moment. A clock or a feed never rests, so the wait has a limit."""
-        changed = idle = time.monotonic()
+        changed = idle = grown = time.monotonic()
         start = changed - self._paused
-        last = None
+        most_links = 0
         while not self._moved_to:
-            look = await self._call("look")
+            look = _Look(**await self._call("look"))
             now = time.monotonic()
             awaited = self._awaited()
-            if awaited or self._workers.are_starting(made=look["workersMade"], stopped=look["workersStopped"]):
+            if awaited or self._workers.are_starting(made=look.workers_made, stopped=look.workers_stopped):
                 changed = idle = now
-            elif look != last:
+            elif not look.shows_the_same(self._look):
                 changed = now
-            last = look
-            text = look["text"]
-            is_blank = len(text) < 3 or (len(text) < 200 and "loading" in text.lower())
-            is_overdue = now - self._paused - start > 3 * _PATIENCE and not any(load.is_queued for load in awaited)
-            if now - idle > _PATIENCE or (not is_blank and (now - changed > _QUIET or is_overdue)):
+            if look.links > most_links:
+                most_links, grown = look.links, now
+            self._look = look
+            is_growing = now - grown <= _QUIET
+            is_at_rest = now - changed > _QUIET and not look.is_unfinished
+            if look.is_unfinished:
+                expects_more = look.has_timer_within(_LONGEST_WAIT)
+            else:
+                expects_more = look.has_timer_within(_PATIENCE) and now - idle <= _PATIENCE
+            if not (expects_more or is_growing) and (is_at_rest or now - idle > _PATIENCE):
+                return
+            # A slow answer is waited for as long as the page's time allows, less what it takes to read the page.
+            time_left = (deadline.when() or math.inf) - asyncio.get_running_loop().time()
+            is_overdue = time_left < _PATIENCE if awaited else now - self._paused - start > _LONGEST_WAIT
+            has_had_time = now - self._paused - start > _PATIENCE
+            if is_overdue and has_had_time and not any(load.is_queued for load in awaited):
+                self._note_unfinished(is_growing=is_growing)
                 return
             await asyncio.sleep(_POLL)
+
+    def _note_unfinished(self, *, is_growing: bool) -> None:
+        awaited = self._awaited()
+        for request, load in self._pending:
+            if load in awaited and not is_telemetry(request.url):
+                self._need(f"{describe(request)}, which did not answer in time")
+        if is_growing:
+            self._trouble = self._trouble or "the page was still adding links"
 
     # Whether the page is whole.
 
     def _need(self, cause: str) -> None:
         self._trouble = self._trouble or f"the page needs {cause}"
+
+    async def _note_missing_code(self) -> None:
+        """A missing script that the markup names is reported as a link. One that was imported is seen only here."""
+        named = await self._call("scripts") if self._missing_scripts else []
+        for request in self._missing_scripts:
+            if request.url not in named:
+                self._trouble = self._trouble or f"the page could not load {describe(request)}"
 
     def _likeliest_need(self) -> str:
         return min(self._withheld, key=lambda one: one.is_telemetry).cause
@@ -232,7 +295,7 @@ class Tab:
 
     async def _serve(self, route: Route) -> None:
         asked = route.request
-        shell = self._request.rendering.shell if self._request.rendering else None
+        shell = self._shell
         if asked.is_navigation_request():
             if asked.frame != self._page.main_frame:
                 return await route.abort()
@@ -295,6 +358,13 @@ class Tab:
     def _is_own(self, request: Request) -> bool:
         return web.origin_of(request.url) == web.origin_of(self._request.url)
 
+    def _is_on_the_site(self, request: Request) -> bool:
+        """An app's API and its files often have hosts of their own, such as `api.` beside `www.`."""
+        host = web.parsed(self._request.url).hostname
+        domain = re.sub(r"^(?:www|app)\.", "", host)
+        is_named_host = not re.fullmatch(r"[\d.]+|\[.*\]|localhost", host)
+        return self._is_own(request) or (is_named_host and web.is_under(web.parsed(request.url).hostname, domain))
+
     async def _load(self, request: Request) -> Observation:
         load = self._loader.start(request)
         self._pending.append((request, load))
@@ -308,8 +378,9 @@ class Tab:
         if reply.failure is Failure.WITHHELD:
             return await self._withhold(route, reply)
         self._cookies += reply.new_cookies
-        has_failed = self._is_own(request) and (not reply.status or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR)
-        if not is_telemetry(request.url) and not self._is_read:
+        has_failed = self._is_on_the_site(request) and (not reply.status or reply.status >= 500)
+        if not (is_telemetry(request.url) or is_stream(request) or self._is_read):
+            self._note_if_missing(request, reply)
             if has_failed or reply.status == HTTPStatus.TOO_MANY_REQUESTS:
                 self._trouble = self._trouble or f"the page could not load {describe(request)}"
             elif route.request.failure and self._paused > 1:  # A script's own timer cannot be stopped.
@@ -318,6 +389,16 @@ class Tab:
             return await route.abort()
         kept = {name: value for name, value in reply.headers.items() if name not in _NOT_FORWARDED}
         return await route.fulfill(status=reply.status, headers=kept, body=reply.body)
+
+    def _note_if_missing(self, request: Request, reply: Observation) -> None:
+        is_missing = reply.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+        # An app's host sends the app itself for any file that it lacks.
+        is_a_page = "html" in reply.media_type and looks_like_html(reply.body)
+        if request.side_request == PAGE_SCRIPT:
+            if (is_missing or is_a_page) and self._is_on_the_site(request):
+                self._missing_scripts.append(request)
+        elif is_missing or (is_a_page and reply.body == self._shell and request.url != self._request.url):
+            self._missing_data.append(request.url)
 
     async def _withhold(self, route: Route, refusal: Observation) -> None:
         asked = route.request

@@ -1,0 +1,28 @@
+"""Links to files that are answered with a web page. Many hosts send their home page or their app for what they lack."""
+
+import re
+
+from unrot.exchange import Observation
+
+_FILE_SUFFIX = re.compile(
+    r"\.(?:pdf|epub|docx?|xlsx?|pptx?|od[tsp]|csv|json|xml|txt|ics|zip|t?gz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk"
+    r"|jar|whl|iso|png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|ogg|wav|mov|woff2?|ttf|css|m?js|wasm|webmanifest)",
+    re.IGNORECASE,
+)
+
+
+def file_suffix(url: str) -> str:
+    """Such as `.pdf`, if the URL's path ends in a suffix that no web page has."""
+    path = url.partition("?")[0]
+    suffix = path[path.rfind(".") :]
+    # The host `https://site.zip` is followed by a slash, so it is never taken for a file.
+    return suffix.lower() if _FILE_SUFFIX.fullmatch(suffix) else ""
+
+
+def is_page_in_place_of_file(page: Observation) -> bool:
+    """It may still be a viewer for the file, such as a code forge's or a wiki's."""
+    if not file_suffix(page.url) or "html" not in page.media_type:
+        return False
+    from unrot.extract.formats import looks_like_html
+
+    return looks_like_html(page.body) and not re.search(r"/(?:blob|blame|tree)/|/\w+:[^/]+$", page.url)
