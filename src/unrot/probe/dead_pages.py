@@ -48,7 +48,9 @@ def judge_page(probe: LinkProbe, page: Observation) -> Request | Verdict | None:
     if signs:
         return _judge_parking(probe, page, outline, signs)
     verdict = _judge_soft_404(probe, page, outline)
-    if verdict is None and not page.is_rendered and is_page_in_place_of_file(page):
+    # What is wanted for its body, such as a sitemap, is judged by the code that reads it.
+    is_a_link = page.request.depth is not Depth.BODY
+    if verdict is None and is_a_link and not page.is_rendered and is_page_in_place_of_file(page):
         return _judge_file(probe, page)
     return verdict
 

@@ -1,7 +1,8 @@
-"""Addresses in an app that name a view and also a place in it. The view is rendered once, whichever place is meant.
+"""The parts of an address in an app: the name of what the view shows, and a place in that view.
 
-Any router writes the place after a second `#`, as in `#/guide#install`. docsify writes `#/guide?id=install`, or
-`/guide?id=install` in history mode. In other apps such an `id` picks a record, so it belongs to the view.
+A view is rendered once, whichever place is meant. Any router writes the place after a second `#`,
+as in `#/guide#install`. docsify writes `#/guide?id=install`, or `/guide?id=install` in history mode.
+In other apps such an `id` picks a record, so it belongs to the view.
 """
 
 import re
@@ -11,7 +12,24 @@ from unrot.urls import web
 
 DOCSIFY_HINT = "made by docsify"  # among a page's hinted anchors, which outlast its body
 _DOCSIFY = rb"\$docsify|<script[^>]{0,300}[/=\"']docsify[.@/]"
+_NAME = r"[^/?&=#!]+(?=/*$)"
 _ID = r"\?id=([^&#]*)$"
+
+
+def name_in(address: str) -> str:
+    """The last step of the address, or the last value in its query: `7` in `/products/7` and in `#/product?id=7`."""
+    found = re.search(_NAME, address.removeprefix(web.origin_of(address)))
+    return web.unescape(found[0]) if found else ""
+
+
+def with_name(address: str, name: str) -> str:
+    return re.sub(_NAME, name, address, count=1)
+
+
+def has_name(text: str, name: str) -> bool:
+    """Whether it stands as a whole word in the text, or in the URL after its host."""
+    text = web.unescape(re.sub(r"^https?://[^/]*", "", text))
+    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def is_docsify(page: Observation) -> bool:
@@ -27,7 +45,9 @@ def for_whole_view(shell: Observation) -> Request:
     url, route = request.url, request.route.partition("#")[0]
     if is_docsify(shell):
         url, route = re.sub(_ID, "", url), re.sub(_ID, "", route)
-    return request._replace(url=url, rendering=request.rendering._replace(route=route if web.is_route(route) else ""))
+    if route != request.route and not web.is_route(route):
+        route = ""  # `#/` is the page itself.
+    return request._replace(url=url, rendering=request.rendering._replace(route=route))
 
 
 def place_in_view(url: str, fragment: str, view: Observation) -> str:

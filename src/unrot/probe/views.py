@@ -16,12 +16,12 @@ from unrot.probe.files import file_suffix
 from unrot.probe.outlines import is_short, outline_of
 from unrot.probe.policy import FinalResponse
 from unrot.probe.redirects import is_home
+from unrot.probe.routes import has_name, name_in, with_name
 from unrot.probe.visit import LinkProbe, with_verdict
 from unrot.probe.walls import is_login
 from unrot.reasons import Reason
 from unrot.urls import web
 
-_NAME = re.compile(r"[^/?&=#!]+(?=/*$)")  # the last step of an address, or the last value in its query
 _MADE_UP_NUMBER = "987654321"  # An API may refuse a word where it expects a number, and that is no 404.
 _TAG = re.compile(rb"<(?!script|link|style|meta)[a-z][\w-]*")
 _SCRIPT = re.compile(rb"<script[^>]*>[^<]{0,200}")
@@ -38,7 +38,7 @@ def judge_view(probe: LinkProbe, final: FinalResponse) -> Request | FinalRespons
     if final.verdict.outcome is not Outcome.BROKEN:
         verdict = _dead_end(probe, final, address, was_refused=refusal is not None) or _lost(probe, page, address)
     if verdict is None:
-        return final
+        return _at_its_last_address(final) if _has_moved(page, address) else final
     if isinstance(verdict, Request):
         return verdict
     if refusal and verdict.outcome is Outcome.BROKEN:
@@ -46,7 +46,7 @@ def judge_view(probe: LinkProbe, final: FinalResponse) -> Request | FinalRespons
     if verdict is final.verdict:
         return final
     if verdict.reason is Reason.REDIRECTED_TO_HOME:
-        final = final._replace(page=_at_its_last_address(page), keeps_fragment=False)
+        final = _at_its_last_address(final)
     return with_verdict(final, verdict, "judge_view")
 
 
@@ -60,11 +60,11 @@ def _view(page: Observation) -> View:
 
 def _dead_end(probe: LinkProbe, final: FinalResponse, address: str, *, was_refused: bool) -> Request | Verdict | None:
     page, view = final.page, _view(final.page)
-    name = _name_in(address)
+    name = name_in(address)
     if not name or is_home(_as_path(address)) or wording.is_about_errors(name):
         return None
     outline = outline_of(page)
-    lost_data = next((url for url in view.missing if _names(url, name)), None)
+    lost_data = next((url for url in view.missing if has_name(url, name)), None)
     if lost_data and final.verdict.outcome is Outcome.UNSURE:
         return _data_not_found(lost_data)
     if view.is_loading:
@@ -73,7 +73,7 @@ def _dead_end(probe: LinkProbe, final: FinalResponse, address: str, *, was_refus
     if lost_data or says_so:
         # An app may have a view of its own for a missing product, so the decoy differs only in the name.
         made_up = _MADE_UP_NUMBER if name.isdigit() else made_up_name(address)
-        is_same = _shows_the_same(probe, page, address, [_NAME.sub(made_up, address, count=1)])
+        is_same = _shows_the_same(probe, page, address, [with_name(address, made_up)])
         if isinstance(is_same, Request):
             return is_same
         is_stated = says_so and any(map(wording.states_error, view.text.splitlines()))
@@ -89,7 +89,7 @@ def _dead_end(probe: LinkProbe, final: FinalResponse, address: str, *, was_refus
     if isinstance(is_same, Request):
         return is_same
     # A view such as `/:user` takes any name, and shows it.
-    if not is_same or (_names(outline.text, name) and not apologises):
+    if not is_same or (has_name(outline.text, name) and not apologises):
         return None
     if is_file:
         return Verdict.broken(Reason.SOFT_404, "the host sends its app in place of the file")
@@ -129,7 +129,7 @@ def _shows_the_same(probe: LinkProbe, page: Observation, address: str, decoys: l
         if decoy.page.view and decoy.page.complete:
             if _place(decoy.page.view.address) == _place(address):
                 return False  # Made-up addresses are sent to this view, so it is the app's default.
-            if _are_the_same(page, decoy.page, (_name_in(address), _name_in(made_up))):
+            if _are_the_same(page, decoy.page, (name_in(address), name_in(made_up))):
                 return True
     return False
 
@@ -137,7 +137,7 @@ def _shows_the_same(probe: LinkProbe, page: Observation, address: str, decoys: l
 def _are_the_same(one: Observation, other: Observation, names: tuple[str, ...]) -> bool:
     """They have the same elements, and the same words but for those that repeat the address."""
     ours, theirs = (
-        [word for word in _view(side).text.split() if not any(_names(word, name) for name in names)]
+        [word for word in _view(side).text.split() if not any(has_name(word, name) for name in names)]
         for side in (one, other)
     )
     return ours == theirs and _TAG.findall(one.body) == _TAG.findall(other.body)
@@ -146,14 +146,20 @@ def _are_the_same(one: Observation, other: Observation, names: tuple[str, ...]) 
 # A view that has moved on to another.
 
 
+def _has_moved(page: Observation, address: str) -> bool:
+    """A home page or a section that opens its first view has not."""
+    start, end = _place(address), _place(_view(page).address)
+    return not (start == end or end.startswith(f"{start}/") or is_home(_as_path(address)))
+
+
 def _lost(probe: LinkProbe, page: Observation, address: str) -> Request | Verdict | None:
     shown = _view(page).address
     start, end = _place(address), _place(shown)
-    if start == end or end.startswith(f"{start}/") or is_home(_as_path(address)):
+    if not _has_moved(page, address):
         return None
     if is_login(_as_path(shown)):
         return None if is_login(_as_path(address)) else Verdict.unsure(Reason.LOGIN_REQUIRED)
-    if _name_in(start).partition(".")[0] in (_name_in(end), "index", "README"):
+    if name_in(start).partition(".")[0] in (name_in(end), "index", "README"):
         return None
     for made_up in _made_up_addresses(address):
         decoy = visit_like(probe, page, made_up)
@@ -164,12 +170,15 @@ def _lost(probe: LinkProbe, page: Observation, address: str) -> Request | Verdic
     return None
 
 
-def _at_its_last_address(page: Observation) -> Observation:
-    """So that a crawl does not read the home page once more under each dead address."""
+def _at_its_last_address(final: FinalResponse) -> FinalResponse:
+    """So that a crawl does not read a view once more under each address that leads to it."""
+    page = final.page
     url, _, route = _view(page).address.partition("#")
     assert page.request.rendering
     rendering = page.request.rendering._replace(route=route if web.is_route(route) else "")
-    return page._replace(request=page.request._replace(url=url, rendering=rendering))
+    verdict = final.verdict if url == page.url else final.verdict._replace(final_url=url)
+    moved = page._replace(request=page.request._replace(url=url, rendering=rendering))
+    return final._replace(verdict=verdict, page=moved, keeps_fragment=False)
 
 
 # Addresses, with their routes.
@@ -183,20 +192,6 @@ def _roots(address: str) -> list[str]:
 
 def _made_up_addresses(address: str) -> list[str]:
     return [root + made_up_name(address) for root in _roots(address)]
-
-
-def _name_in(address: str) -> str:
-    found = _NAME.search(address, len(web.origin_of(address)))
-    return web.unescape(found[0]) if found else ""
-
-
-def _names(text: str, name: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", web.unescape(text.removeprefix(_origin_in(text)))))
-
-
-def _origin_in(text: str) -> str:
-    found = re.match(r"https?://[^/]*", text)
-    return found[0] if found else ""
 
 
 def _as_path(address: str) -> str:

@@ -111,6 +111,7 @@
         links: document.links.length,
         text: text.slice(0, 20000),
         is_loading: isLoading(text),
+        has_run_scripts: document.readyState === "complete",
         address: location.href,
         shortest_timer: timers.size ? [...timers.values()].reduce((one, other) => Math.min(one, other)) / 1000 : null,
         workers_made: workersMade,

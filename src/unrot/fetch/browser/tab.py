@@ -25,12 +25,15 @@ from unrot.extract.formats import looks_like_html
 from unrot.fetch.browser.page_loader import Load, PageLoader
 from unrot.fetch.browser.workers import Workers, wait_for_turn
 from unrot.probe.page_requests import describe, is_stream, is_telemetry, poll_key, withheld
+from unrot.probe.routes import has_name, name_in
 from unrot.urls import web
 
 _QUIET = 0.25  # A page that has not changed for so many seconds is at rest.
 _PATIENCE = 2.5  # A page that is blank, or that keeps changing, is waited for so many seconds.
 _LONGEST_WAIT = 3 * _PATIENCE  # for a page that is still drawing, or has set a timer to do so
 _POLL = 0.05
+_TIME_TO_READ = 1.0  # seconds of a page's time that are kept for reading it
+_STEADY_LOOKS = 2  # On a busy machine, a page may get no turn at all between two looks, however long they take.
 _MOST_REQUESTS = 500
 _ANSWERS_OF_A_POLL = 2  # A page that asks the same again after so many answers is polling, and will never stop.
 _NEEDED = ("document", "script", "xhr", "fetch")
@@ -55,6 +58,7 @@ class _Look(NamedTuple):
     links: int = 0
     text: str = ""
     is_loading: bool = False  # whether it shows a spinner, or says that it is loading
+    has_run_scripts: bool = False  # those that its markup names. A busy machine may take seconds to get that far.
     address: str = ""
     shortest_timer: float | None = None  # the delay in seconds, among the timers that are yet to run
     workers_made: int = 0
@@ -92,6 +96,7 @@ class Tab:
         self._withheld: list[_Withheld] = []
         self._look = _Look()  # the latest
         self._missing_data: list[str] = []
+        self._found_data: list[str] = []
         self._missing_scripts: list[Request] = []
         self._paused = 0.0  # seconds that the page has spent waiting for the pace of a host
 
@@ -121,7 +126,7 @@ class Tab:
             private=request.trusted,
             at=time.time(),
             detail=detail,
-            view=View(look.address or request.url, look.text, tuple(self._missing_data), look.is_loading),
+            view=self._view(),
         )
 
     async def _read(self, deadline: asyncio.Timeout) -> str | None:
@@ -183,31 +188,37 @@ class Tab:
 
     async def _settle(self, deadline: asyncio.Timeout) -> None:
         """Waits until nothing has changed for a moment. A clock or a feed never rests, so the wait has a limit."""
-        changed = idle = grown = time.monotonic()
+        changed = idle = time.monotonic()
+        grown = -math.inf  # when links were last added to those that it drew first
         start = changed - self._paused
-        most_links = 0
+        most_links = steady_looks = 0
         while not self._moved_to:
             look = _Look(**await self._call("look"))
             now = time.monotonic()
             awaited = self._awaited()
-            if awaited or self._workers.are_starting(made=look.workers_made, stopped=look.workers_stopped):
+            has_new_workers = self._workers.are_starting(made=look.workers_made, stopped=look.workers_stopped)
+            is_busy = bool(awaited) or not look.has_run_scripts
+            if is_busy or has_new_workers:
                 changed = idle = now
             elif not look.shows_the_same(self._look):
                 changed = now
+            steady_looks = 0 if changed == now else steady_looks + 1
             if look.links > most_links:
-                most_links, grown = look.links, now
+                grown = now if most_links else grown
+                most_links = look.links
             self._look = look
             is_growing = now - grown <= _QUIET
-            is_at_rest = now - changed > _QUIET and not look.is_unfinished
+            is_steady = now - changed > _QUIET and steady_looks >= _STEADY_LOOKS
+            has_waited = now - idle > _PATIENCE
             if look.is_unfinished:
-                expects_more = look.has_timer_within(_LONGEST_WAIT)
+                is_done = is_steady and has_waited and not look.has_timer_within(_LONGEST_WAIT)
             else:
-                expects_more = look.has_timer_within(_PATIENCE) and now - idle <= _PATIENCE
-            if not (expects_more or is_growing) and (is_at_rest or now - idle > _PATIENCE):
+                is_done = has_waited or (is_steady and not look.has_timer_within(_PATIENCE))
+            if is_done and not is_growing:
                 return
             # A slow answer is waited for as long as the page's time allows, less what it takes to read the page.
             time_left = (deadline.when() or math.inf) - asyncio.get_running_loop().time()
-            is_overdue = time_left < _PATIENCE if awaited else now - self._paused - start > _LONGEST_WAIT
+            is_overdue = time_left < _TIME_TO_READ or (has_waited and now - self._paused - start > _LONGEST_WAIT)
             has_had_time = now - self._paused - start > _PATIENCE
             if is_overdue and has_had_time and not any(load.is_queued for load in awaited):
                 self._note_unfinished(is_growing=is_growing)
@@ -219,8 +230,8 @@ class Tab:
         for request, load in self._pending:
             if load in awaited and not is_telemetry(request.url):
                 self._need(f"{describe(request)}, which did not answer in time")
-        if is_growing:
-            self._trouble = self._trouble or "the page was still adding links"
+        if is_growing or not (awaited or self._look.has_run_scripts):
+            self._trouble = self._trouble or "the page had not finished when its time was up"
 
     # Whether the page is whole.
 
@@ -399,6 +410,15 @@ class Tab:
                 self._missing_scripts.append(request)
         elif is_missing or (is_a_page and reply.body == self._shell and request.url != self._request.url):
             self._missing_data.append(request.url)
+        elif reply.succeeded:
+            self._found_data.append(request.url)
+
+    def _view(self) -> View:
+        """If some data that is named after the view was found, what is missing is an extra, such as its reviews."""
+        look = self._look
+        address = look.address or self._request.url
+        has_its_data = any(has_name(url, name_in(address)) for url in self._found_data)
+        return View(address, look.text, () if has_its_data else tuple(self._missing_data), look.is_loading)
 
     async def _withhold(self, route: Route, refusal: Observation) -> None:
         asked = route.request
