@@ -53,7 +53,7 @@ def test_an_enclosed_letter_stays_in_a_slug(tree):
 
 
 def test_brackets_in_front_of_a_link_are_no_reference(tree):
-    assert faults_in(tree, {"a.md": "[The kiln paper][1](a.md)"}) == {}
+    assert faults_in(tree, {"a.md": "[The kiln paper][1](a.md) at tcp://[host]:[port][path]"}) == {}
 
 
 FROM_HTML = {

@@ -16,6 +16,8 @@ def undefined_reference(before: str, text: str, label: str, defined: Collection[
     """For `[text][label]`, where `before` is the character in front of it. None means prose."""
     if before.isascii() and (before.isalnum() or before in ("_", "]", ")", "\\", ">")):
         return None  # grid[i][j]
+    if before in ":/=" and text.isidentifier():
+        return None  # tcp://[host]:[port][path]
     if _NOT_A_LABEL.fullmatch(label) or (_NOT_A_LABEL.fullmatch(text) and not text.startswith(("`", "*", "!"))):
         return None  # [a-z][0-9], [-v][-q]
     if (text.isdecimal() and label.isdecimal()) or (len(text) == 1 and len(label) <= 2):

@@ -215,6 +215,7 @@ class Sites:
             site = generators.load(kind, confined(self._tree, folder), folder, forced)
             if site:
                 site.root_dir = self._root
+                site.nearby = partial(self.nearby, folder, folder)
             self._loaded[kind, folder] = [site] if site else []
         return self._loaded[kind, folder]
 

@@ -14,7 +14,7 @@ from unrot.extract.content import Content, Syntax, decode
 from unrot.extract.markdown import FRONT_MATTER
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID, github_slug, numbered
-from unrot.model import FOUND, Anchors, Kind
+from unrot.model import FOUND, Anchors, Kind, Outcome
 from unrot.reasons import Reason
 from unrot.sites.github import GitHub
 from unrot.sites.images import is_missing_image
@@ -52,6 +52,7 @@ class Generator(Site):
         self.spec = spec
         self.name = spec.name
         self.root_dir: str | None = None  # the user's own word on where `/` is
+        self.nearby: Callable[[], list[Generator]] = list  # the sites around it, itself among them
         self.remembered: dict[object, Any] = {}  # see `per_site`
         self._by_stem: dict[str, dict[str, list[str]]] = {}
         self.include_graph = IncludeGraph(self)
@@ -142,6 +143,10 @@ class Generator(Site):
             return self._under_root_dir(self.root_dir, link, kind) or resolved
         if resolved.verdict.reason is Reason.GENERATED and is_missing_image(self, page, link, resolved):
             return ResolvedPath(resolved.path, MISSING)
+        if link.startswith("/") and resolved.verdict.outcome is Outcome.BROKEN and not self.address:
+            for other in self.nearby():
+                if other.name != self.name and not other.spec.is_a_guess and _is_inside_site(self, other, link):
+                    return unsettled(resolved.path, f"it works if this site is put inside the one of {other.name}")
         return resolved
 
     def usual_find(self, page: str, link: str, kind: Kind) -> ResolvedPath:
@@ -366,6 +371,11 @@ class Generator(Site):
         for slug in self.slugs:
             for form in (texts, [text.strip() for text in texts]):
                 yield from numbered(map(slug, form), self.spec.repeat_separator)
+
+
+def _is_inside_site(inner: Generator, outer: Generator, link: str) -> bool:
+    """Whether the link names something of a site whose settings lie above the inner one's, as with a book in a blog."""
+    return bool(paths.inside(inner.root, outer.root)) and outer.served(link) is not None
 
 
 def _route(url: str) -> str:

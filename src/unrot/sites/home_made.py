@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _LOCAL_LINK = re.compile(r"\](?:\(|: )([\w./-]++)(?=[)#\s])")
 _MAY_MAKE_HEADINGS = re.compile(rb"(?m)^[ \t]*(?:<[A-Z]|<!--|\{[{%]|:::)")
-_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/README.md")
+_ENDINGS = (".md", ".mdx", ".html.md", "/index.md", "/index.mdx", "/_index.md", "/README.md")
 _STATICS = ("", "public", "static")
 _READ_ON_GITHUB = re.compile(r"(?i)readme|contributing|change|code.of.conduct|security|support")
 _FEWEST_URLS = 3  # Fewer are more likely mistakes.

@@ -72,7 +72,7 @@ class Partial(Site):
         shown = [self._generator.anchors(page, format, content)]
         # A link to `#name` may mean a heading of the including page, which is worth reading only for such a link.
         if len(readers) <= _MOST_READERS and LINKS_WITHIN_PAGE.search(self.tree.text(page)):
-            shown += map(self._anchors_of_reader, readers)
+            shown += (_anchors_of_reader(self._generator, reader) for reader in readers)
         elif readers:
             shown.append(Anchors(frozenset(), doubts=(Doubt("a page that includes this one may have it"),)))
         return on_github._replace(
@@ -82,19 +82,11 @@ class Partial(Site):
             slug=shown[0].slug,
         )
 
-    def _anchors_of_reader(self, page: str) -> Anchors:
-        known = _anchors_of_readers(self._generator)
-        if page not in known:
-            format = Formats().of_suffix(paths.suffix_of(page))
-            content = self._generator.read(page, format, self.tree.text(page).encode(), PLAIN)
-            known[page] = self._generator.anchors(page, format, content)
-        return known[page]
-
 
 @per_site
-def _anchors_of_readers(site: Generator) -> dict[str, Anchors]:
-    """Starts empty. A search for a renamed heading asks for the same page's anchors once for each heading."""
-    return {}
+def _anchors_of_reader(site: Generator, page: str) -> Anchors:
+    format = Formats().of_suffix(paths.suffix_of(page))
+    return site.anchors(page, format, site.read(page, format, site.tree.text(page).encode(), PLAIN))
 
 
 class PossiblePage(Partial):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from functools import wraps
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from unrot.sites.generator import Generator
 
 Slug: TypeAlias = Callable[[str], str]
+_Key = ParamSpec("_Key")
 _Result = TypeVar("_Result")
 
 
@@ -111,14 +112,17 @@ class GeneratorSpec(NamedTuple):
     footnote_ids: Sequence[str] = ()  # with {} for the footnote's label or number
 
 
-def per_site(compute: Callable[["Generator"], _Result]) -> Callable[["Generator"], _Result]:
-    """Works a value out once for each site, when it is first needed. This is where a generator keeps its tables."""
+def per_site(
+    compute: Callable[Concatenate["Generator", _Key], _Result],
+) -> Callable[Concatenate["Generator", _Key], _Result]:
+    """Works a value out once for each site and any further arguments. This is where a generator keeps its tables."""
 
     @wraps(compute)
-    def remembered(site: "Generator") -> _Result:
-        if compute not in site.remembered:
-            site.remembered[compute] = compute(site)
-        result: _Result = site.remembered[compute]
+    def remembered(site: "Generator", /, *arguments: _Key.args, **named: _Key.kwargs) -> _Result:
+        key = (compute, *arguments, *named.items())
+        if key not in site.remembered:
+            site.remembered[key] = compute(site, *arguments, **named)
+        result: _Result = site.remembered[key]
         return result
 
     return remembered

@@ -16,6 +16,12 @@ MOVED = site() | {"docs/docs.11tydata.js": "module.exports = {permalink: data =>
 SHOWN_ELSEWHERE = {"tab.md": "---\ntitle: Slow cooling\npermalink: false\n---"}
 GENERATED_DOCS = site() | {".git/HEAD": "", ".gitignore": "docs/latest\n", "docs/v2/a.md": ""}
 CASES = {
+    "a transform that gives headings ids": (
+        site("config.addTransform('a', anchorHeadings);"),
+        "a.md",
+        "## Slow cooling\n[x](#slow-cooling)",
+        "ok",
+    ),
     "a Nunjucks page": (site(), "a.njk", '<a href="{{ post.url }}"></a><a href="#x"></a><a href="/gone/">', MISSING),
     "a folder that a script fills": (GENERATED_DOCS, "a.md", "[x](/docs/a/)", GENERATED),
     "makes no page elsewhere": (GENERATED_DOCS, "a.md", "[x](/blog/gone/)", MISSING),

@@ -16,7 +16,10 @@ def shortcode(template):
 THEME_MOUNTS = "module: {imports: [{path: t, mounts: [{target: content}, {target: layouts}]}]}"
 UGLY = {"hugo.toml": "uglyURLs = true", "content/b.md": ""}
 SCRATCH = BARE | {"layouts/shortcodes/include.html": '{{ .Scratch.Set "f" (.Get 0) }}{{ .Scratch.Get "f" | readFile }}'}
+BOOK = BARE | {"static/img/a.png": "", "book/book.toml": "", "book/src/SUMMARY.md": "[a](a.md)"}
 CASES = {
+    "a book that may be put inside the site": (BOOK, "book/src/a.md", "![x](/img/a.png)", GENERATED),
+    "with a file that neither has": (BOOK, "book/src/a.md", "![x](/img/gone.png)", MISSING),
     "two refs with no space between": (BARE, PAGE, '[x]({{< ref "gone" >}})と[y]({{< ref "b" >}})', MISSING),
     "an icon brings no heading": (
         shortcode('{{ (resources.Get "a.svg").Content }}'),
@@ -176,6 +179,17 @@ def test_menus(tree):
         "hugo.toml:11 /d/": "broken",
         "config/_default/menus.fr.yaml:3 /f/": "broken",
     }
+
+
+def test_a_folder_of_settings_is_no_site_of_its_own(tree):
+    menu = "contentDir = 'content'\n[[menu.main]]\nurl = '/a/'\n[[menu.main]]\nurl = '/gone/'"
+    files = {"config/_default/hugo.toml": menu, "content/a.md": ""}
+    assert faults_in(tree, files) == {"config/_default/hugo.toml:5 /gone/": "broken"}
+
+
+def test_a_menu_that_mostly_leads_nowhere_is_taken_to_be_rewritten(tree):
+    menu = "".join(f"[[menu.main]]\nurl = '/docs/{name}/'\n" for name in "abc")
+    assert set(faults_in(tree, {"hugo.toml": menu, "content/docs/v2/a.md": ""}).values()) == {"unsure"}
 
 
 def test_a_menu_entry_with_children_may_be_a_heading(tree):

@@ -1,7 +1,9 @@
+import pytest
+
 from support.settings import shown
 from support.tables import table
 from unrot.sites.settings.data import front_matter_in, parse
-from unrot.sites.settings.value import Position, merged
+from unrot.sites.settings.value import Position, Unreadable, merged
 
 YAML = {
     "a scalar stays text": ("a: 1.10", "1.10"),
@@ -34,3 +36,9 @@ def test_front_matter_counts_its_lines_in_the_page():
 def test_nested_aliases_are_not_written_out():
     text = "a0: &a0 {x: y}\n" + "".join(f"a{n + 1}: &a{n + 1} {{p: *a{n}, q: *a{n}}}\n" for n in range(60))
     assert merged(parse(text, "yaml"), parse(text, "yaml")).all_texts() == {"y"}
+
+
+@pytest.mark.parametrize("opening", ["- ", "{a: ", "? "])
+def test_deeply_nested_yaml_is_unreadable(opening):
+    with pytest.raises(Unreadable):
+        parse(opening * 100_000, "yaml")

@@ -17,6 +17,8 @@ _MULTILINE = "|".join(f"{quotes}(?s:.*?)(?:{quotes}|\\Z)" for quotes in ('"""', 
 _STRING_OR_COMMENT = re.compile(
     _MULTILINE + r"""|#.*|(?P<string>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')(?P<is_key>\s*[:=])?"""
 )
+_SAFE_LENGTH = 1000
+_MAY_NEST_DEEPLY = re.compile(r"[\[{]|[-?: \t]{200}")
 _PLAIN_TAG = re.compile(r"tag:yaml\.org,2002:\w+")
 
 
@@ -129,7 +131,9 @@ def _parse_yaml(text: str, file: str, first_line: int) -> Setting:
         return table
 
     try:
-        document = yaml.compose(text, yaml.BaseLoader)
+        # libyaml is several times faster, but deep nesting would overflow its stack and end the process.
+        is_shallow = len(text) < _SAFE_LENGTH or not _MAY_NEST_DEEPLY.search(text)
+        document = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader) if is_shallow else yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise Unreadable from error
     return convert(document) if document else ABSENT

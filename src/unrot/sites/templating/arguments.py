@@ -20,6 +20,7 @@ _IMAGE_NAME = re.compile(r"(?i)(?:\w+[_-])?(?:image|img|src|poster)(?:[_-]?(?:ur
 _REMOTE = re.compile(r"(?i)(?:https?:)?//|mailto:")
 _NO_PATH = re.compile(r"(?i)[\d.:+%-]*|true|false|none|#|.*(?:\{[{%]|[\n<>*]|\]\().*", re.DOTALL)
 _PLAINLY_A_PATH = re.compile(r"\.{0,2}/|.*(?:/|\.md|\.html)$")
+_MOST_NAMESAKES = 50  # Each page of a site may have its own `cover.png`.
 
 
 def mark_links(masked: MaskedSource, call: Call, template: Template | None) -> list[Argument]:
@@ -128,7 +129,7 @@ def doubt_about_titles(call: Call, maker: str) -> list[Doubt]:
 
 def respellings(texts: Iterable[str]) -> str:
     """A regular expression for the texts, whatever a slug rule does to their case, signs and other alphabets."""
-    return f"(?i:{'|'.join(map(_respelling, texts))})"
+    return f"(?i:{'|'.join(dict.fromkeys(map(_respelling, texts)))})"
 
 
 def _respelling(text: str) -> str:
@@ -182,11 +183,11 @@ def find_argument(
     return resolved
 
 
+@per_site
 def files_ending_in(site: Generator, link: str) -> list[str]:
-    """The files that a template could reach by putting a folder in front of the link, or a suffix after it."""
-    ending = paths.join("/", link)
-    files = _files_by_stem(site).get(paths.name_of(ending).partition(".")[0], ())
-    return [file for file in files if file.endswith(ending) or file.rpartition(".")[0].endswith(ending)]
+    """Some of the files that a template could reach by putting a folder in front of the link, or a suffix after it."""
+    files = _files_by_ending(site).get(paths.join("/", link), [])
+    return sorted(files, key=lambda file: not named_by_templates(site, [file], link))[:_MOST_NAMESAKES]
 
 
 def named_by_templates(site: Generator, files: list[str], link: str) -> str | None:
@@ -196,11 +197,14 @@ def named_by_templates(site: Generator, files: list[str], link: str) -> str | No
 
 
 @per_site
-def _files_by_stem(site: Generator) -> dict[str, list[str]]:
+def _files_by_ending(site: Generator) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     tops = [site.root, *(folder for folder in site.contents if paths.inside(folder, site.root) is None)]
     for file in (file for top in tops for file in files_under(site.tree, top)):
-        found.setdefault(paths.name_of(file).partition(".")[0], []).append(file)
+        bare = file.removesuffix(f".{paths.suffix_of(file)}")
+        for slash in re.finditer("/", file):
+            for ending in {file[slash.start() :], bare[slash.start() :]}:
+                found.setdefault(ending, []).append(file)
     return found
 
 

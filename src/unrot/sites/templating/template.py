@@ -20,6 +20,7 @@ class Language(NamedTuple):
     assignment: re.Pattern[str]  # with the groups `variable` and `expression`
     base: re.Pattern[str]  # an expression for the site's own address
     foreign: re.Pattern[str]  # what may put a value on another host
+    pastes: re.Pattern[str] = re.compile(r"\.content\b")  # what shows the text of another page or file
 
 
 GO = Language(
@@ -28,6 +29,7 @@ GO = Language(
     assignment=re.compile(r"(?P<variable>\$\w+)\s*:?=(?P<expression>.*)", re.DOTALL),
     base=re.compile(r"\$?\.?[Ss]ite\.BaseURL"),
     foreign=re.compile(r"://|\w\.Params?\b|\.Param\b|GetRemote"),
+    pastes=re.compile(r"\.(?:Content|RawContent|RenderShortcodes)\b|[Rr]eadFile\b"),
 )
 LIQUID = Language(
     parameter=re.compile(r"\binclude\.([\w-]+)"),
@@ -105,7 +107,6 @@ _SINKS = {
     Role.URL: re.compile(r"[Rr]esources\.Get(?:Match)?\b|\b(?:resize_image|get_image_metadata|get_url)\("),
     Role.HANDED_ON: re.compile(r"^(?:partial\w*|template|include\w*)\b|\bdict\b|::"),
 }
-_PASTES = re.compile(r"\.(?:Content|RawContent|RenderShortcodes|content)\b|[Rr]eadFile\b")
 _SHOWS_AS_CODE = re.compile(r"\b[Hh]ighlight\b|```|<pre\b")
 _EMPTY_HOLDER = re.compile(r"<div\b[^<>]*\bid=[^<>]*>\s*</div>|<(?:redoc|rapi-doc|elements-api)\b")
 _RENDERS = re.compile(r"markdownify|RenderS|\bmarkdown\b")
@@ -120,6 +121,7 @@ _HEADING = re.compile("^(?:\0\1)*#{1,6} +(.+)", re.MULTILINE)
 def read_template(text: str, language: Language) -> Template:
     reader = _Reader(language)
     is_filled_by_script = bool(re.search(r"<script\b[^<>]*\bsrc=", text) and _EMPTY_HOLDER.search(text))
+    is_filled_by_script = is_filled_by_script and not re.search(r"(?i)player|video", text)
     text = _COMMENT.sub("", text.replace("\0", ""))
     outline = _ACTION.sub(reader.follow, text)
     for link in _LINK.finditer(outline):
@@ -138,7 +140,9 @@ def read_template(text: str, language: Language) -> Template:
     if re.search(r'printf?\s+"#{1,6} ', text):
         rules.append(IdRule(ANY_NAME))
     is_code_or_icon = (_SHOWS_AS_CODE.search(text) or '.svg"' in text) and not _RENDERS.search(text)
-    pastes_text = bool(_PASTES.search(text) or ("load_data(" in text and _RENDERS.search(text))) and not is_code_or_icon
+    pastes_text = (
+        bool(language.pastes.search(text) or ("load_data(" in text and _RENDERS.search(text))) and not is_code_or_icon
+    )
     return Template(
         dict(reader.uses), ids, headings, [rule for rule in rules if rule.names], pastes_text, is_filled_by_script
     )

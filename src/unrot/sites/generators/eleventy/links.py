@@ -94,6 +94,9 @@ def _tasks(site: Generator) -> str:
 
 def why_it_may_exist(site: Generator, url: str) -> str | None:
     is_page = paths.suffix_of(url) in ("", "html")
+    for unpaged in (url.removesuffix(".html"), re.sub(r"/\d+$", "", url)) if is_page else ():
+        if why := pages_of(site).last_steps.get(paths.name_of(unpaged)):
+            return why
     for guess in pages_of(site).guesses:
         if (is_page or guess.urls.pattern.endswith(paths.suffix_of(url))) and guess.urls.fullmatch(url):
             return guess.why

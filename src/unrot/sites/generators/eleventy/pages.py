@@ -1,7 +1,7 @@
 """The URLs of Eleventy's templates, from the `permalink` and `pagination` of the data cascade."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from unrot.sites.generator import Generator
@@ -29,6 +29,7 @@ class Guess(NamedTuple):
 class Pages(NamedTuple):
     urls: list[tuple[str, str]]
     guesses: list[Guess]
+    last_steps: dict[str, str]  # that end a URL which is otherwise unknown, each with the reason
     uncertain: dict[str, str]  # the templates whose own URL is a guess, each with the reason
     without_urls: set[str]  # those under `permalink: false`, which show only where another prints a collection
 
@@ -48,6 +49,7 @@ def _data_file(site: Generator, stem: str, *, is_global: bool = False) -> Settin
     return data
 
 
+@per_site
 def _global_data(site: Generator, name: str) -> Setting:
     added = (
         call.get("value") for call in site.settings.get("noted", "data").items() if call.get("name").text() == name
@@ -57,17 +59,11 @@ def _global_data(site: Generator, name: str) -> Setting:
 
 
 @per_site
-def _folder_data(site: Generator) -> dict[str, Setting]:
-    """By folder. Filled as they are needed."""
-    return {paths.parent(site.contents[0]): Setting(Table(permalink=_global_data(site, "permalink")))}
-
-
 def _data_of_folder(site: Generator, folder: str) -> Setting:
-    known = _folder_data(site)
-    if folder not in known:
-        own = _data_file(site, f"{folder}/{paths.name_of(folder)}")
-        known[folder] = _over(_data_of_folder(site, paths.parent(folder)), own)
-    return known[folder]
+    if site.within_contents(folder) is None:
+        return Setting(Table(permalink=_global_data(site, "permalink")))
+    own = _data_file(site, f"{folder}/{paths.name_of(folder)}")
+    return _over(_data_of_folder(site, paths.parent(folder)), own)
 
 
 def _over(base: Setting, own: Setting) -> Setting:
@@ -158,7 +154,7 @@ def _each_page(site: Generator, data: Setting) -> Iterator[Setting]:
 
 @per_site
 def pages_of(site: Generator) -> Pages:
-    found = Pages([], [], {}, set())
+    found = Pages([], [], {}, {}, set())
     for path, stem in templates(site).items():
         data = _over(_data_of_folder(site, paths.parent(path)), _data_file(site, site.contents[0] + stem))
         own = _own_data(site, path)
@@ -194,36 +190,38 @@ def _add(site: Generator, found: Pages, path: str, permalink: str, data: Setting
             continue
         found.uncertain[path] = why
         found.urls.append((url, path))
-        found.guesses.append(Guess(re.compile(_pattern(site, url, data)), why))
+        _add_guess(site, found, url, data, why)
 
 
-def _pattern(site: Generator, url: str, data: Setting) -> str:
+def _add_guess(site: Generator, found: Pages, url: str, data: Setting, why: str) -> None:
     """A URL that is unknown as a whole must still be made from the template's own data."""
     start, _, rest = url.rstrip("/").partition(_UNKNOWN)
     end = rest.rpartition(_UNKNOWN)[2]
     source = data.get("pagination", "data")
     if start == "/" and not end and source.is_absent:
-        return _ending_in_own_words(data)
-    if start == "/" and not end and source.text().startswith("collections"):
-        return f".*/(?:{'|'.join(map(re.escape, _words_in_front_matter(site)))})(?:/\\d+)?"
-    with_nothing_there = re.escape(paths.join("/", start + end))
-    return f"{re.escape(start)}.*{re.escape(end)}|{with_nothing_there}"
+        found.last_steps.update(dict.fromkeys(_own_words(data), why))
+    elif start == "/" and not end and source.text().startswith("collections"):
+        found.last_steps.update(dict.fromkeys(_words_in_front_matter(site), why))
+    else:
+        with_nothing_there = re.escape(paths.join("/", start + end))
+        found.guesses.append(Guess(re.compile(f"{re.escape(start)}.*{re.escape(end)}|{with_nothing_there}"), why))
 
 
-def _ending_in_own_words(data: Setting) -> str:
-    texts = [data.get("page", "fileSlug").text(), *(one.text() for one in data.table().values())]
-    words = {form for text in texts for form in (slugify(text), paths.name_of(text.rstrip("/"))) if form}
-    return f".*/(?:{'|'.join(map(re.escape, sorted(words)))})(?:\\.html)?"
+def _own_words(data: Setting) -> set[str]:
+    return _as_steps([data.get("page", "fileSlug").text(), *(one.text() for one in data.table().values())])
+
+
+def _as_steps(texts: Iterable[str]) -> set[str]:
+    return {form for text in texts for form in (slugify(text), paths.name_of(text.rstrip("/"))) if form}
 
 
 @per_site
-def _words_in_front_matter(site: Generator) -> list[str]:
+def _words_in_front_matter(site: Generator) -> set[str]:
     """The tags and old addresses that a template could make pages of."""
     keys = ("tags", "categor(?:y|ies)", r"redirect\w*", "alias(?:es)?", "authors?")
     fronts = (front_matter_in(site.tree.text(path), path, *keys) for path in templates(site))
     lists = (one for front in fronts for key, one in front.table().items() if re.fullmatch("|".join(keys), key))
-    texts = {text for one in lists for text in one.all_texts()}
-    return sorted({form for text in texts for form in (slugify(text), paths.name_of(text.rstrip("/")))})
+    return _as_steps(text for one in lists for text in one.all_texts())
 
 
 def _add_computed(site: Generator, found: Pages, path: str, likely: str, data: Setting) -> None:
@@ -231,5 +229,7 @@ def _add_computed(site: Generator, found: Pages, path: str, likely: str, data: S
     why = f"a function works out the permalink of {site.within_contents(path)}"
     found.uncertain[path] = why
     _add(site, found, path, likely, data)
-    is_paginated = data.get("pagination", "data").is_set
-    found.guesses.append(Guess(re.compile(".*" if is_paginated else _ending_in_own_words(data)), why))
+    if data.get("pagination", "data").is_set:
+        found.guesses.append(Guess(re.compile(".*"), why))
+    else:
+        found.last_steps.update(dict.fromkeys(_own_words(data), why))

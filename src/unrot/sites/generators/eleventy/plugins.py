@@ -34,16 +34,9 @@ _ACTION = re.compile(r"\{%.*?%\}|\{\{.*?\}\}")
 
 
 @per_site
-def _answers(site: Generator) -> dict[str, bool]:
-    """Filled as they are needed."""
-    return {}
-
-
 def uses(site: Generator, pattern: str) -> bool:
     """Whether the code of the settings holds the pattern."""
-    if pattern not in _answers(site):
-        _answers(site)[pattern] = bool(re.search(pattern, site.settings.get("code").text()))
-    return _answers(site)[pattern]
+    return bool(re.search(pattern, site.settings.get("code").text()))
 
 
 @per_site
@@ -98,6 +91,8 @@ def unknown_slug_rule(site: Generator) -> str:
     names = [*_packages(site), *(name for name in packages_in(site.tree, site.root) if "anchor" in name)]
     if name := next((name for name in names if re.search(r"anchor|heading|header|rehype|remark|marked", name)), ""):
         return f"the package {name}"
+    if uses(site, r"addTransform\(") and uses(site, r"(?i)heading|\bh2\b"):
+        return "a transform of the site's own"
     return (
         "the site's own Markdown renderer" if uses(site, r"heading_open|addExtension\(\s*.md") else unknown_plugin(site)
     )

@@ -20,6 +20,8 @@ _OWN_SETTING = re.compile(r"(?i)baseurl|theme\b|languageCode|contentDir|pageRef|
 
 def _is_here(tree: Tree, folder: str) -> bool:
     names = tree.entries(folder)
+    if "_default" in tree.entries(paths.parent(folder)):
+        return False  # It holds the settings for one environment of the site above it.
     files = [name for name in names if SETTINGS_FILE.fullmatch(name)]
     in_folder = any(map(SETTINGS_FILE.fullmatch, tree.entries(f"{folder}/config/_default")))
     if in_folder or any(name.startswith("hugo") for name in files):

@@ -44,6 +44,19 @@ def _urls_of_parents(site: Generator) -> set[str]:
     }
 
 
+@per_site
+def _urls_of_rewritten_menus(site: Generator) -> set[str]:
+    """A template may put a version into each URL of a menu."""
+    found: set[str] = set()
+    for menu in (*site.settings.get("menu").table().values(), *site.settings.get("menus").table().values()):
+        written = (entry.get("url").text().partition("#")[0] for entry in menu.items())
+        urls = {paths.join("/", url) for url in written if url.startswith("/")}
+        dead = {url for url in urls if not site.served(url)}
+        if len(dead) >= 3 and len(dead) * 2 > len(urls):
+            found |= dead
+    return found
+
+
 def _menu_link(site: Generator, entry: Setting) -> NavigationLink:
     """Hugo falls back on an entry's `url` if its `pageRef` names no page."""
     reference, url = entry.get("pageRef"), entry.get("url")
@@ -63,4 +76,6 @@ def find_in_navigation(site: Generator, file: str, link: str, kind: Kind) -> Res
     resolved = site.served(url) or next(filter(None, translated), None) or find_argument(site, home, url)
     if resolved.verdict.outcome is Outcome.BROKEN and url in _urls_of_parents(site):
         return unsettled(resolved.path, "the entry has children, so the theme may show it as a heading")
+    if resolved.verdict.outcome is Outcome.BROKEN and url in _urls_of_rewritten_menus(site):
+        return unsettled(resolved.path, "most of its menu leads nowhere as written, so a template may change the URLs")
     return resolved

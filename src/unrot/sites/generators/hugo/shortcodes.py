@@ -41,20 +41,11 @@ _FIGURE = read_template('<a href="{{ .Get "link" }}"><img src="{{ .Get "src" }}"
 
 
 @per_site
-def _templates(site: Generator) -> dict[str, Template | None]:
-    """Filled as they are needed."""
-    return {}
-
-
 def _template(site: Generator, name: str) -> Template | None:
-    if name not in _templates(site):
-        file = files_by_name(site).get(f"shortcodes/{name}")
-        _templates(site)[name] = _read(site, file) if file else None
-    return _templates(site)[name]
-
-
-def _read(site: Generator, file: str) -> Template:
     """A partial's parameters are not the shortcode's, so only its anchors count."""
+    file = files_by_name(site).get(f"shortcodes/{name}")
+    if file is None:
+        return None
     own, *partials = with_partials(site, [file])
     own = _FIXED_FILE.sub("", own)
     template, called = read_template(own, GO), read_template("\n".join(partials), GO)

@@ -80,19 +80,15 @@ def with_partials(site: Generator, files: list[str]) -> list[str]:
     return list(texts.values())
 
 
-@per_site
-def _layouts(site: Generator) -> dict[tuple[str, ...], Template]:
-    """By their files. Filled as they are needed."""
-    return {}
-
-
 def page_layout(site: Generator, page_type: str, layout: str, kind: str) -> Template:
     """The page's own template, inside the base template."""
     files = []
     for stems in ((layout, *_LAYOUT_NAMES[kind], "list" if kind == "home" else "all"), ("baseof",)):
         names = (folder + stem for stem in stems for folder in (f"{page_type}/", "page/", "default/", ""))
         files.append(next(filter(None, map(files_by_name(site).get, names)), ""))
-    key = tuple(filter(None, files))
-    if key not in _layouts(site):
-        _layouts(site)[key] = read_template("\n".join(with_partials(site, list(key))), GO)
-    return _layouts(site)[key]
+    return _layout_of(site, *filter(None, files))
+
+
+@per_site
+def _layout_of(site: Generator, *files: str) -> Template:
+    return read_template("\n".join(with_partials(site, list(files))), GO)

@@ -102,15 +102,8 @@ def in_templates(site: Generator) -> Iterator[NavigationLink]:
 
 
 @per_site
-def _templates(site: Generator) -> dict[str, Template]:
-    """By file. Filled as they are needed."""
-    return {}
-
-
 def _template(site: Generator, file: str) -> Template:
-    if file not in _templates(site):
-        _templates(site)[file] = read_template(site.tree.text(file), LIQUID)
-    return _templates(site)[file]
+    return read_template(site.tree.text(file), LIQUID)
 
 
 def follow_calls(site: Generator, page: str, masked: MaskedSource, code: str) -> None:
@@ -157,26 +150,19 @@ def _follow_include(site: Generator, page: str, masked: MaskedSource, call: Call
 
 
 @per_site
-def _layouts(site: Generator) -> dict[str, Template]:
-    """By name. Filled as they are needed."""
-    return {}
-
-
 def _layout_named(site: Generator, name: str) -> Template:
     """With the layouts around it, and all that they include."""
-    if name not in _layouts(site):
-        layouts, includes, _ = site.layout.templates
-        texts: dict[str, str] = {}
-        pending = [f"{layouts}/{name}.html"]
-        while pending:
-            if (file := pending.pop()) not in texts:
-                texts[file] = site.tree.text(file)
-                if outer := front_matter(site.tree, file, "layout").get("layout").text():
-                    pending.append(f"{layouts}/{outer}.html")
-                names = filter(None, map(_file_argument, calls_in(texts[file], INCLUDE)))
-                pending += (paths.join(includes, included.value) for included in names)
-        _layouts(site)[name] = read_template("\n".join(texts.values()), LIQUID)
-    return _layouts(site)[name]
+    layouts, includes, _ = site.layout.templates
+    texts: dict[str, str] = {}
+    pending = [f"{layouts}/{name}.html"]
+    while pending:
+        if (file := pending.pop()) not in texts:
+            texts[file] = site.tree.text(file)
+            if outer := front_matter(site.tree, file, "layout").get("layout").text():
+                pending.append(f"{layouts}/{outer}.html")
+            names = filter(None, map(_file_argument, calls_in(texts[file], INCLUDE)))
+            pending += (paths.join(includes, included.value) for included in names)
+    return read_template("\n".join(texts.values()), LIQUID)
 
 
 @per_site

@@ -34,22 +34,15 @@ def _shortcodes(site: Generator) -> dict[str, Template]:
 
 
 @per_site
-def _layouts(site: Generator) -> dict[str, Template]:
-    """Filled as they are needed."""
-    return {}
-
-
 def _layout_named(site: Generator, name: str) -> Template:
     """With all that it extends, includes and imports."""
-    if name not in _layouts(site):
-        texts: dict[str, str] = {}
-        pending = [name]
-        while pending:
-            if (part := pending.pop()) not in texts:
-                texts[part] = "".join(site.tree.text(paths.join(folder, part)) for folder in site.layout.templates)
-                pending += _TEMPLATE_NAME.findall(texts[part])
-        _layouts(site)[name] = read_template("\n".join(texts.values()), TERA)
-    return _layouts(site)[name]
+    texts: dict[str, str] = {}
+    pending = [name]
+    while pending:
+        if (part := pending.pop()) not in texts:
+            texts[part] = "".join(site.tree.text(paths.join(folder, part)) for folder in site.layout.templates)
+            pending += _TEMPLATE_NAME.findall(texts[part])
+    return read_template("\n".join(texts.values()), TERA)
 
 
 def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
