@@ -46,3 +46,9 @@ def test_a_label_in_a_crate_may_name_code(tree):
 def test_so_may_one_in_a_page_of_dartdoc(tree):
     files = {"dartdoc_options.yaml": "markdown: topics/a.md", "topics/a.md": "[Kiln][]", "topics/b.md": "[Kiln][]"}
     assert faults_in(tree, files) == {"topics/b.md:1 [Kiln][]": "broken"}
+
+
+def test_a_dotted_label_in_a_python_project_names_code(tree):
+    text = "[a][kiln.Oven] [b][kiln-oven]\n\n[c][kiln-ovens]\n\n[kiln-ovens]: a.md"
+    faults = faults_in(tree, {"pyproject.toml": "", "docs/a.md": text})
+    assert list(faults) == ["docs/a.md:1 [b][kiln-oven]"]

@@ -21,3 +21,9 @@ UNKNOWN = {"gatsby-config.js": "", ".git/HEAD": ""}
 )
 def test_a_relative_image_is_broken_unless_something_could_supply_it(tree, files, text, expected):
     assert verdict_on(tree, UNKNOWN | files, "docs/guide/a.md" if "../../" in text else "docs/a.md", text) == expected
+
+
+def test_a_theme_supplies_its_own_icon_among_the_images_of_the_site(tree):
+    files = {"mkdocs.yml": "site_name: K\ntheme: material", "docs/assets/images/kiln.png": ""}
+    assert verdict_on(tree, files, "docs/index.md", '<img src="assets/images/favicon.png">') == GENERATED
+    assert verdict_on(tree, files, "docs/index.md", '<img src="assets/images/gone.png">') == MISSING

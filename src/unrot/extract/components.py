@@ -24,6 +24,9 @@ _HTML_ATTRIBUTES = {"href", "xlink:href", "src", "srcset", "imagesrcset", "poste
 _COMPONENT_START = re.compile(r"<(?:[A-Z][\w.]*[a-z]|[a-z]+-)[\w.-]*+(?=[\s/>])|<script\b[^<>]*\bsetup\b[^<>]*>")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAKES_INDENTED_TEXT = re.compile(r" {0,3}(?:[<:]|[-*+] |\d+[.)] |!!!|\?\?\?|===|\{[{%])")
+_PROSE = re.compile(r"(?:caption|description|hint|label|message|summary|text|tip|title)$", re.IGNORECASE)
+# A code span is matched too, so that a link within it is passed over.
+_MARKDOWN_LINK = re.compile(r"(?<=.)`[^`\n]{1,300}`|\]\((?P<destination>(?:\.{0,2}/|#|https?://)[^\s()<>{}$\\]*)\)")
 _LONGEST_TAG = 20_000
 
 
@@ -46,6 +49,16 @@ def prop_marks(tag: Tag, kind_of: Callable[[Prop], Kind | None]) -> Iterator[Enc
             kind = kind_of(Prop(tag.name, name, value, _kind(tag.name, name, value)))
             if kind is not None:
                 yield Enclosed(attribute.start, value, kind, attribute.written, attribute.written_at)
+        if _PROSE.search(name) and "](" in attribute.written:
+            yield from _links_in_prose(attribute)
+
+
+def _links_in_prose(attribute: Attribute) -> Iterator[Enclosed]:
+    """Nobody writes a Markdown link in a caption unless the component renders it."""
+    for link in _MARKDOWN_LINK.finditer(attribute.written):
+        if destination := link["destination"]:
+            start = attribute.written_at + link.start("destination")
+            yield Enclosed(start, destination, Kind.PROP if destination[0] in "./" else Kind.LINK, destination, start)
 
 
 def _kind(component: str, name: str, value: str) -> Kind | None:

@@ -14,6 +14,7 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _RUST_ITEM = r"`[^`/]+`|(?:\w+@)?\w+(?:::\w+)*(?:!|\(\))?"
+_PYTHON_NAME = r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+"
 _UNDEFINED = (Kind.UNDEFINED, Kind.DOUBTFUL)
 _NAMES_CODE = Verdict.skipped(Reason.PLACEHOLDER, "it names code, which rustdoc or ExDoc looks up")
 
@@ -36,7 +37,7 @@ class ApiDocs:
         return self._find_in_doxygen(page, link)
 
     def without_code_references(self, page: str, content: Content) -> Content:
-        """For rustdoc and dartdoc, a label with no definition names code."""
+        """For rustdoc, dartdoc and mkdocstrings, a label with no definition names code."""
         code = {
             (name, kind) for name, kind in content.refs if kind in _UNDEFINED and self._label_names_code(page, name)
         }
@@ -55,6 +56,8 @@ class ApiDocs:
         package = self._nearest_with(page, "dartdoc_options.yaml")
         if package and re.fullmatch(r"[\w.]+", label):
             return (paths.inside(page, package) or "") in self._tree.text(f"{package}/dartdoc_options.yaml")
+        if re.fullmatch(_PYTHON_NAME, label) and not _is_readme(page) and self._nearest_with(page, "pyproject.toml"):
+            return True
         return self._names_a_rust_item(page, label)
 
     def _names_a_rust_item(self, page: str, name: str) -> bool:

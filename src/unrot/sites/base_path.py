@@ -1,11 +1,16 @@
-"""What a site's base path means for the links that a generator leaves as they are."""
+"""A site's place on its host: what its base path means for a link, and what else the host may serve."""
 
 import posixpath
+import re
 
 from unrot.sites.generator import Generator, is_found
+from unrot.sites.near_misses import nearly_names_a_page
 from unrot.sites.settings.value import Setting
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
+from unrot.sites.spec import per_site
 from unrot.urls import paths
+
+_PRODUCTS_PAGE = re.compile(r"app|careers|console|contact|dashboard|log-?in|pricing|register|sign-?(?:in|up)")
 
 
 def needing_base(site: Generator, link: str, resolved: ResolvedPath) -> ResolvedPath:
@@ -23,3 +28,18 @@ def stopped_at_root(site: Generator, link: str, page_url: str, base: Setting) ->
     if site.base or not base.is_known or not posixpath.normpath(f".{folder}/{link}").startswith(".."):
         return link
     return paths.join("/", f"{folder}/{link}").rstrip("/") + ("/" if link.endswith("/") else "") or "/"
+
+
+def why_another_app_has(site: Generator, url: str) -> str | None:
+    """Docs often share a host with the product, whose own pages have no source here."""
+    first = url.split("/")[1]
+    if _PRODUCTS_PAGE.fullmatch(first) and first not in first_steps(site) and not nearly_names_a_page(site, url):
+        return "another application on the site's host may serve it"
+    return None
+
+
+@per_site
+def first_steps(site: Generator) -> set[str]:
+    """Of the pages' URLs, with and without a language in front."""
+    urls = (form for url in site.urls.values() for form in (url, re.sub(r"^/[a-z]{2}(?:[-_]\w{2,4})?(?=/)", "", url)))
+    return {url.split("/")[1] for url in urls}

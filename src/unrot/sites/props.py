@@ -1,33 +1,16 @@
 """Where the links lead that code resolves: a module's imports, a component's props, and front matter."""
 
 import re
-from weakref import WeakKeyDictionary
 
 from unrot.model import Kind, Outcome
+from unrot.sites.namesakes import namesakes, top_of
 from unrot.sites.site import MARKDOWN, ResolvedPath, Site, unsettled
-from unrot.sites.tree import files_under
+from unrot.sites.tree import folders_above
 from unrot.urls import paths
 
-_MODULE_SUFFIXES = (
-    "js",
-    "jsx",
-    "ts",
-    "tsx",
-    "mjs",
-    "cjs",
-    "mts",
-    "json",
-    "vue",
-    "svelte",
-    "astro",
-    "md",
-    "mdx",
-    "wasm",
-)
+_CODE_SUFFIXES = ("js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "json", "vue", "svelte", "astro", "wasm")
 _ALIAS = re.compile(r"^[~@][\w-]*/|^/+")
 _PAGE_SUFFIXES = ("", "html", *MARKDOWN)
-# For each site, the paths of the files and folders of its repository, by their names.
-_indexes: WeakKeyDictionary[Site, dict[str, list[str]]] = WeakKeyDictionary()
 
 
 def find_module(site: Site, page: str, name: str) -> ResolvedPath:
@@ -38,7 +21,7 @@ def find_module(site: Site, page: str, name: str) -> ResolvedPath:
     # A relative import counts from the file that holds it, even if another page shows that file.
     starts = [paths.join(paths.parent(page), name)] if name.startswith(("./", "../")) else []
     stems = [stem for path in (*starts, resolved.path) for stem in (re.sub(r"\.[cm]?jsx?$", "", path), f"{path}/index")]
-    candidates = [f"{stem}.{suffix}" for stem in stems for suffix in _MODULE_SUFFIXES]
+    candidates = [f"{stem}.{suffix}" for stem in stems for suffix in (*_CODE_SUFFIXES, "md", "mdx")]
     if file := site.first_file([*candidates, f"{resolved.path}/package.json"]):
         return ResolvedPath(file)
     if "/node_modules/" in resolved.path:
@@ -58,13 +41,13 @@ def find_prop(site: Site, page: str, link: str) -> ResolvedPath:
         return as_url
     if link.startswith(("./", "../")):
         return _find_relative(site, page, link) or resolved
-    above = (folder for folder in paths.ancestors(paths.parent(page)) if paths.inside(folder, _top(site)) is not None)
+    above = folders_above(page, top_of(site))
     if not link.startswith("/") and (file := site.first_file(paths.join(folder, link) for folder in above)):
         return site.at_file(file)
     ending = _ALIAS.sub("", link).rstrip("/")
     # A page with that ending would be in another version or language. A path from the repository's root is code's.
-    from_top = paths.join(_top(site), ending)
-    if is_page and _top(site) != site.root and (site.tree.is_file(from_top) or site.tree.is_folder(from_top)):
+    from_top = paths.join(top_of(site), ending)
+    if is_page and top_of(site) != site.root and (site.tree.is_file(from_top) or site.tree.is_folder(from_top)):
         return ResolvedPath(from_top)
     if not is_page and (found := _with_ending(site, page, ending)):
         return ResolvedPath(found)
@@ -78,8 +61,8 @@ def _find_relative(site: Site, page: str, link: str) -> ResolvedPath | None:
     if site.tree.is_file(beside):
         return site.at_file(beside)
     # A component that reads a file counts from the folder that the build runs in.
-    is_source_code = paths.suffix_of(link) in _MODULE_SUFFIXES and paths.suffix_of(link) not in MARKDOWN
-    if is_source_code and (file := site.first_file(paths.join(one, link) for one in (site.root, _top(site)))):
+    is_source_code = paths.suffix_of(link) in _CODE_SUFFIXES
+    if is_source_code and (file := site.first_file(paths.join(one, link) for one in (site.root, top_of(site)))):
         return ResolvedPath(file)
     # A post's thumbnail is shown on the page that lists the posts, which lies higher up.
     is_image_above = link.startswith("../") and paths.suffix_of(link) not in _PAGE_SUFFIXES
@@ -103,25 +86,10 @@ def _has_neighbours(site: Site, page: str, link: str, ending: str) -> bool:
 
 def _with_ending(site: Site, page: str, ending: str) -> str | None:
     """A path that ends like this. A folder of other pages is no place to count from, since its files are theirs."""
-    for path in _index(site).get(paths.name_of(ending), ()):
+    for path in namesakes(site, ending):
         if path.endswith(f"/{ending}"):
             start = path.removesuffix(f"/{ending}")
             names = (name for name in site.tree.entries(start) if not name.lower().startswith("readme"))
             if paths.inside(page, start) is not None or not any(paths.suffix_of(name) in MARKDOWN for name in names):
                 return path
     return None
-
-
-def _top(site: Site) -> str:
-    return site.tree.repository_root(site.root) or site.root
-
-
-def _index(site: Site) -> dict[str, list[str]]:
-    if site not in _indexes:
-        top = _top(site)
-        files = list(files_under(site.tree, top))
-        folders = {folder for parent in set(map(paths.parent, files)) for folder in paths.ancestors(parent)}
-        index = _indexes[site] = {}
-        for path in (*files, *sorted(folder for folder in folders if paths.inside(folder, top))):
-            index.setdefault(paths.name_of(path), []).append(path)
-    return _indexes[site]

@@ -19,7 +19,10 @@ PAGE = """## What's new?
 <Steps><Step title="Install it">a</Step></Steps>
 <Tabs><Tab title="Node.js">a</Tab></Tabs>
 """
-API = {"paths": {"/pets/{id}": {"get": {"summary": "Get a pet", "tags": ["Pet Store"]}, "delete": {}}}}
+API = {
+    "openapi": "3.1.0",
+    "paths": {"/pets/{id}": {"get": {"summary": "Get a pet", "tags": ["Pet Store"]}, "delete": {}}},
+}
 LOCAL_API = {"tabs": [{"tab": "API", "openapi": "api.json"}]}
 REMOTE_API = {"openapi": {"source": "https://site-a.dev/api.json", "directory": "ref"}}
 OLD = [{"source": "/old/:slug*", "destination": "/guide/:slug*"}]
@@ -56,8 +59,16 @@ CASES |= {
     "a remote description": case("[x](/ref/pets/list)", GENERATED, navigation=REMOTE_API),
     "outside a remote description's folder": case("[x](/guide/list)", MISSING, navigation=REMOTE_API),
     "a description that makes no pages": case("[x](/ref/list)", MISSING, api=REMOTE_API),
-    "an operation's parameter": case("---\nopenapi: GET /a\n---\n[x](#body-name)", GENERATED),
-    "no parameter": case("---\nopenapi: GET /a\n---\n[x](#setup)", NO_ANCHOR),
+    "an operation's parameter": case("---\napi: GET /a\n---\n[x](#body-name)", GENERATED),
+    "a page's operation": case("---\nopenapi: get /pets/{id}/\n---", "ok"),
+    "in a file that it names": case("---\nopenapi: 'api DELETE /pets/{id}'\n---", "ok"),
+    "in a file that is gone": case("---\nopenapi: /old.json GET /pets/{id}\n---", MISSING),
+    "with another method": case("---\nopenapi: POST /pets/{id}\n---", MISSING),
+    "one that a remote file may have": case("---\nopenapi: GET /a\n---\n[x](/guide/b)", "ok", api=REMOTE_API),
+    "a page of the host's application": case("[x](/pricing)", GENERATED),
+    "Markdown in a prop": case('<Card description="See [the guide](/guide/c)." />', MISSING),
+    "but not in one for code": case('<Demo code="[a](/guide/c)" />\n\n[x](/guide/b)', "ok"),
+    "no parameter": case("---\napi: GET /a\n---\n[x](#setup)", NO_ANCHOR),
 }
 
 

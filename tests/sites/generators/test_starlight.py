@@ -3,7 +3,7 @@ from support.generators import CASE, GENERATED, MISSING, NO_ANCHOR, detail_on, f
 from support.tables import table
 
 DOCS = "src/content/docs"
-PAGE, MDX = f"{DOCS}/guide/a.md", f"{DOCS}/guide/a.mdx"
+PAGE, MDX, MARKDOC = f"{DOCS}/guide/a.md", f"{DOCS}/guide/a.mdx", f"{DOCS}/guide/a.mdoc"
 IMPORTS = (
     "import starlight from '@astrojs/starlight'; import blog from 'starlight-blog'; import acme from 'acme'; "
     "import openAPI from 'starlight-openapi'; import links from 'astro-rehype-relative-markdown-links'; "
@@ -102,6 +102,19 @@ CASES = {
     "and no near miss": (NEWS, PAGE, "[x](/news/frist-post/)", MISSING),
     "a route in place of an empty page": (OVER_GUIDE | {f"{DOCS}/guide/c.md": ""}, PAGE, "[x](../c/#a)", GENERATED),
     "but not of a written one": (OVER_GUIDE, PAGE, "[x](../b/#a)", NO_ANCHOR),
+    "a link in Markdoc": (site(), MARKDOC, "{% aside %}\n[x](/guide/c/)\n{% /aside %}", MISSING),
+    "its card": (site(), MARKDOC, '{% linkcard title="B" href="/guide/b/#two" /%}', NO_ANCHOR),
+    "its id": (site(), MARKDOC, "## A {% #own %}\n[x](#own)", "ok"),
+    "its partial": (
+        site() | {f"{DOCS}/guide/_p.mdoc": "## P"},
+        MARKDOC,
+        '[x](#p)\n{% partial file="_p.mdoc" /%}',
+        "ok",
+    ),
+    "a missing partial": (site(), MARKDOC, '{% partial file="./_p.mdoc" /%}', MISSING),
+    "a tag of the site's own": (site(), MARKDOC, "[x](#p)\n{% options /%}", GENERATED),
+    "a page of the host's application": (site(), PAGE, "[x](/pricing)", GENERATED),
+    "unless the docs have that section": (site() | {f"{DOCS}/app/a.md": ""}, PAGE, "[x](/app/b/)", MISSING),
     "a dynamic route": (site() | {"src/pages/tags/[tag].astro": ""}, PAGE, "[x](/tags/a/)", GENERATED),
     "of one step": (site() | {"src/pages/tags/[tag].astro": ""}, PAGE, "[x](/tags/a/b/)", MISSING),
     "a route for anything makes no guide": (CATCH_ALL, PAGE, "[x](/guide/c/)", MISSING),

@@ -22,6 +22,13 @@ CASES = {
     "a later assignment": ("const b = {}; module.exports = b; b.a = 'x'", "x"),
     "a known condition": ("const b = false; export default {a: b ? 'y' : 'x'}", "x"),
     "a list that is built": ("const a = ['x'].map(b => b + '1'); a.push('y'); export default {a}", "x1 y"),
+    "a loop over a list": ("const a = []; for (const b of ['x', 'y']) a.push(b); export default {a}", "x y"),
+    "one that may be left": (
+        "const a = []; for (const b of ['x']) { if (c) break; a.push(b) } export default {a}",
+        "x?",
+    ),
+    "forEach": ("const a = []; ['x', 'y'].forEach(b => a.push(b)); export default {a}", "x y"),
+    "a relative path": ("export default {a: path.relative(__dirname, 'b/x')}", "b/x"),
     "a path": ("export default {a: path.resolve(__dirname, 'b', '../x')}", "x"),
     "string methods": ("export default {a: ' A/b '.trim().toLowerCase().replace(/(\\w)\\//, '$1-')}", "a-b"),
     "a regular expression that might never finish": ("export default {a: 'aa'.replace(/(a+)+b/, '')}", "?"),

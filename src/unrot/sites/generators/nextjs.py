@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from unrot.model import Kind, Outcome
 from unrot.sites import bundler
+from unrot.sites.base_path import first_steps, why_another_app_has
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.near_misses import nearly_names_a_page
 from unrot.sites.route_rules import Destination, RouteRules, has_parameters
@@ -113,7 +114,7 @@ def dynamic_route_doubt(site: Generator, url: str, shows_known_pages: Callable[[
         if any(rules.destination_of(one) for one in urls) and not shows_known_pages(route):
             is_slip = any(nearly_names_a_page(site, one) for one in urls)
             return None if is_slip else f"the route {paths.inside(route.file, site.root)} may serve it"
-    return None
+    return why_another_app_has(site, url)
 
 
 @per_site
@@ -228,16 +229,9 @@ def find_url(site: Generator, page: str, link: str, kind: Kind, locales: Locales
 def may_be_made(site: Generator, path: str) -> str | None:
     """A build often copies the pages' Markdown into public/. That folder, which git ignores, supplies no page."""
     url = paths.inside(path, site.statics[0])
-    if url and paths.suffix_of(url) in ("", "md") and url.partition("/")[0] in _first_steps(site):
+    if url and paths.suffix_of(url) in ("", "md") and url.partition("/")[0] in first_steps(site):
         return None
     return site.usual_may_be_made(path)
-
-
-@per_site
-def _first_steps(site: Generator) -> set[str]:
-    """Of the pages' URLs, with and without a language in front."""
-    urls = (form for url in site.urls.values() for form in (url, re.sub(rf"^/{LANGUAGE}(?=/)", "", url)))
-    return {url.split("/")[1] for url in urls}
 
 
 def paths_named(site: Generator, importer: str, name: str) -> list[str]:

@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections import ChainMap
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import TypeAlias
 
@@ -210,6 +210,8 @@ class _Module:
                 return self._block(node, scope.new_child(), returned)
             case "if_statement":
                 return self._if(node, scope, returned)
+            case "for_in_statement" if self._text(node.child_by_field_name("operator")) == "of":
+                self._for_of(node, scope, returned)
             case kind if kind.endswith(("_statement", "_clause")) or kind.startswith("switch_"):
                 with self.project.uncertain():  # a loop, a `switch` or a `try`
                     self._block(node, scope.new_child(), returned)
@@ -224,6 +226,17 @@ class _Module:
         with self.project.uncertain():
             ends = [branch is not None and self._statement(branch, scope, returned) for branch in (then, otherwise)]
         return all(ends)
+
+    def _for_of(self, node: Node, scope: Scope, returned: list[Setting]) -> None:
+        listed, body = self._field(node, "right", scope), node.child_by_field_name("body")
+        if body is None:
+            return
+        runs_whole = listed.is_fully_known and not re.search(r"\b(?:break|continue|return)\b", self._text(body))
+        for item in list(listed.items()) if isinstance(listed.value, list) else [unknown(listed.position)]:
+            inner = scope.new_child()
+            self._bind(node.child_by_field_name("left"), self.project.budget.spend_on(item), inner)
+            with nullcontext() if runs_whole else self.project.uncertain():
+                self._statement(body, inner, returned)
 
     def _bind(self, pattern: Node | None, value: Setting, scope: Scope) -> None:
         if pattern is None:
@@ -476,6 +489,8 @@ class _Module:
             return first
         if name in ("path.join", "path.resolve", "join", "resolve") and all(one.known_text() for one in arguments):
             return Setting(posixpath.normpath("/".join(one.text() for one in arguments)), position)
+        if name in ("path.relative", "relative") and len(arguments) == 2 and all(map(_is_inner_path, arguments)):
+            return Setting(posixpath.relpath(f"/{arguments[1].text()}", f"/{first.text()}"), position)
         if name == "Object.assign" and isinstance(first.value, Table):
             for other in arguments[1:]:
                 first.value.spread(other if self.project.is_certain else other.doubted())
@@ -515,7 +530,7 @@ class _Module:
         elif method == "join" and arguments:
             return joined([part for item in items for part in (arguments[0], item)][1:], position)
         elif method == "forEach" and callback:
-            with self.project.uncertain():
+            with nullcontext() if holder.is_fully_known else self.project.uncertain():
                 for item in items:
                     callback.call([item, unknown(position)])
         return unknown(position)
@@ -565,6 +580,10 @@ def _export_of(module: Setting, name: str) -> Setting:
     """An export that was not found may be written in a way that is not followed here, so it is not absent."""
     found = module.value.get(name) if isinstance(module.value, Table) else None
     return found or Setting(None, module.position, is_known=False, code=module.code)
+
+
+def _is_inner_path(setting: Setting) -> bool:
+    return bool(setting.known_text()) and not setting.text().startswith(("/", ".."))
 
 
 def _is_truthy(setting: Setting) -> bool:

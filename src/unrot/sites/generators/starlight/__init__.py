@@ -13,11 +13,13 @@ from unrot.sites import typedoc
 from unrot.sites.bundler import alias_prefixes, find_import, paths_named
 from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator, smart_dashes
-from unrot.sites.generators.starlight import links, navigation, routes, settings
+from unrot.sites.generators.starlight import links, markdoc, navigation, routes, settings
 from unrot.sites.plugins import add_doubts_from_text, anchor_doubts, names_headings
 from unrot.sites.spec import GeneratorSpec, Includes
 
-_IMPORT = re.compile(r"""^import [^\n]*?["']((?:\.|[~@][\w-]*/|/)[^"'\n]+\.mdx?)["']""", re.MULTILINE)
+_INCLUDE = re.compile(
+    rf"""^import [^\n]*?["']((?:\.|[~@][\w-]*/|/)[^"'\n]+\.mdx?)["']|{markdoc.PARTIAL}""", re.MULTILINE
+)
 # Plugins turn these into a badge and an emoji, which add nothing to a slug.
 _DECORATION = re.compile(r"\s:badge\[[^\]]*\](?:\{[^{}]*\})?|:[a-z0-9_+-]+:")
 _COMPONENTS = Dialect(
@@ -40,7 +42,14 @@ def _prop_kind(site: Generator, prop: Prop) -> Kind | None:
     return Kind.DOCUMENT if may_get_base else prop.kind
 
 
+def _as_import(page: str, name: str) -> str:
+    """Markdoc takes a partial's bare name for a file beside the page."""
+    return f"./{name}" if page.endswith(".mdoc") and name[:1] not in "./~@" else name
+
+
 def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
+    if page.endswith(".mdoc"):
+        markdoc.prepare(masked)
     masked.import_prefixes += ("/", *alias_prefixes(site))
     masked.prop_kind = partial(_prop_kind, site)
     masked.marks += ((link.start(1), link[1], Kind.HTML, link[1]) for link in _IN_BANNER.finditer(masked.front_matter))
@@ -78,13 +87,13 @@ SPEC = GeneratorSpec(
     is_here=settings.is_here,
     find=typedoc.settling(links.find),
     find_label=typedoc.find_member,
-    find_include=find_import,
+    find_include=lambda site, page, name: find_import(site, page, _as_import(page, name)),
     doubt=routes.doubt,
     navigation=navigation.navigation,
     find_in_navigation=typedoc.settling(navigation.find_in_navigation),
     read=_read,
     prepare=_prepare,
-    includes=Includes(_IMPORT, paths_named),
+    includes=Includes(_INCLUDE, lambda site, page, name: paths_named(site, page, _as_import(page, name))),
     heading_ids=_heading_ids,
     footnote_ids=("user-content-fn-{}", "user-content-fnref-{}"),
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from unrot.extract.slugs import github_slug
+from unrot.sites.base_path import why_another_app_has
 from unrot.sites.generator import Generator, stem_within
 from unrot.sites.generators.starlight.settings import default_locale, options, other_locales, plugins, source_folder
 from unrot.sites.plugins import Plugin, RouteDoubt, routes_of, under, why_made
@@ -45,7 +46,7 @@ def _ids(site: Generator) -> dict[str, str | None]:
     ids: dict[str, str | None] = {}
     folder, generate = site.contents[0], _own_ids(site)
     for path in files_under(site.tree, folder):
-        if paths.suffix_of(path) not in (*MARKDOWN, "mdoc") or paths.name_of(path).startswith("_"):
+        if paths.suffix_of(path) not in MARKDOWN or paths.name_of(path).startswith("_"):
             continue
         front = front_matter(site.tree, path, "slug", "draft")
         if front.get("draft").is_on():
@@ -202,4 +203,4 @@ def doubt(site: Generator, url: str, *, only_in_collection: bool = False) -> str
     docs, pages = site.contents[0], site.contents[1]
     stems = [paths.join(docs, url), paths.join(docs, f"{default_locale(site)}/{unprefixed}"), paths.join(pages, url)]
     reasons = (site.may_be_made(stem + ending) for stem in stems for ending in (".md", ".mdx", "/index.md"))
-    return next(filter(None, reasons), None)
+    return next(filter(None, reasons), None if only_in_collection else why_another_app_has(site, url))

@@ -11,7 +11,7 @@ from unrot.sites.bundler import MARKDOWN_IMPORT, alias_prefixes
 from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import nextjs
-from unrot.sites.generators.fumadocs_sources import Source, scripts, sources, text_option
+from unrot.sites.generators.fumadocs.sources import Source, scripts, sources, text_option
 from unrot.sites.generators.nextjs import MARKDOWN_SUFFIX, Locales, Route
 from unrot.sites.settings.data import packages_in, read_data_or_nothing
 from unrot.sites.settings.value import Setting

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Kind
+from unrot.sites.base_path import why_another_app_has
 from unrot.sites.bundler import MARKDOWN_IMPORT
 from unrot.sites.components import add_component_anchors
 from unrot.sites.generator import Generator, is_found
-from unrot.sites.generators import mintlify_anchors, mintlify_api, mintlify_settings
+from unrot.sites.generators.mintlify import anchors, api, settings
 from unrot.sites.route_rules import Destination, RouteRules
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, per_site
@@ -45,7 +46,7 @@ def _is_ignored(site: Generator, path: str) -> bool:
 
 def _publish(site: Generator) -> Iterator[tuple[str, str]]:
     """A .md file outside the navigation is more likely a note for GitHub, so it keeps GitHub's rules too."""
-    listed = {link.setting.text().strip("/") for link in mintlify_settings.navigation(site)}
+    listed = {link.setting.text().strip("/") for link in settings.navigation(site)}
     for path, stem in site.markdown_under(site.root):
         is_page = stem in listed or (path.endswith(".mdx") and stem.partition("/")[0] not in _SNIPPET_FOLDERS)
         if is_page and not _is_ignored(site, path):
@@ -86,10 +87,10 @@ def _followed(site: Generator, url: str, kind: Kind) -> ResolvedPath | None:
             return resolved if keeps_fragment else resolved._replace(page=None)
         destination = _redirects(site).destination_of(url)
         # A folder's URL leads to the first of its pages.
-        if url in _folders_of_pages(site) or mintlify_api.has_page(site, url):
+        if url in _folders_of_pages(site) or api.has_page(site, url):
             return ResolvedPath(paths.join(site.root, url))
         if destination is None:
-            why = mintlify_api.doubt(site, url)
+            why = api.doubt(site, url) or why_another_app_has(site, url)
             return unsettled(paths.join(site.root, url), why) if why else None
         if destination.url.startswith(web.WEB):
             return ResolvedPath(paths.join(site.root, url))
@@ -99,6 +100,8 @@ def _followed(site: Generator, url: str, kind: Kind) -> ResolvedPath | None:
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
+    if kind is Kind.DOCUMENT:
+        return api.find_for_page(site, link)
     urls = [paths.join("/", link)]
     if not link.startswith("/"):
         beside = paths.join(paths.parent(site.url_of(page)), link)
@@ -129,12 +132,12 @@ def _find_in_navigation(site: Generator, file: str, link: str, kind: Kind) -> Re
     url = paths.join("/", link)
     if kind is not Kind.DOCUMENT:
         return _find(site, file, url, kind)
-    if operation := mintlify_api.find_operation(site, link):
+    if operation := api.find_operation(site, link):
         return operation
     if page := _page_at(site, _SUFFIX.sub("", url)):
         return site.at_file(page)
     path = paths.join(site.root, url)
-    if url == "/" or mintlify_api.has_page(site, url):
+    if url == "/" or api.has_page(site, url):
         return ResolvedPath(path)
     return _miss(site, site.missing(path))
 
@@ -147,24 +150,25 @@ def _include_candidates(site: Generator, page: str, name: str) -> list[str]:
 
 def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.import_prefixes = ("./", "../", "/")
-    add_component_anchors(site, page, masked, mintlify_anchors.COMPONENTS)
-    mintlify_anchors.add_component_ids(masked)
+    add_component_anchors(site, page, masked, anchors.COMPONENTS)
+    anchors.add_component_ids(masked)
+    api.mark_operation(site, masked)
 
 
 SPEC = GeneratorSpec(
     name="Mintlify",
-    read_settings=mintlify_settings.read,
+    read_settings=settings.read,
     layout=lambda site: Layout(contents=[site.root]),
     publish=_publish,
-    is_here=mintlify_settings.is_here,
+    is_here=settings.is_here,
     find=_find,
     mounted_file=_page_at,
-    navigation=mintlify_settings.navigation,
+    navigation=settings.navigation,
     find_in_navigation=_find_in_navigation,
     prepare=_prepare,
     includes=Includes(_INCLUDE, _include_candidates),
     mdx_suffixes=("mdx", "md"),
-    heading_ids=lambda site, content: mintlify_anchors.heading_ids(content),
-    adjust_anchors=lambda site, anchors: anchors._replace(slug=mintlify_anchors.cleaned),
+    heading_ids=lambda site, content: anchors.heading_ids(content),
+    adjust_anchors=lambda site, found: found._replace(slug=anchors.cleaned),
     footnote_ids=("user-content-fn-{}", "user-content-fnref-{}"),
 )

@@ -1,20 +1,27 @@
-"""The pages that Mintlify makes from OpenAPI files. Those files can be large, so only a miss has them read."""
+"""The pages that Mintlify makes from OpenAPI files. Those files can be large, so they are read only when needed."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
+from unrot.extract.masked_source import MaskedSource
+from unrot.model import Kind
 from unrot.sites.generator import Generator
-from unrot.sites.generators.mintlify_settings import api_sources
+from unrot.sites.generators.mintlify.settings import api_sources
 from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.settings.value import Setting, Table
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
+from unrot.sites.tree import files_under
 from unrot.urls import paths, web
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _OPERATION = re.compile(rf"(?i)(?:(?P<file>\S+) +)?(?P<method>{'|'.join(_METHODS)}|webhook) +(?P<path>\S+)")
+
+_IN_FRONT_MATTER = re.compile(r"""(?m)^["']?openapi["']?: *["']?([^"'\n]+?)["']?\s*$""")
+_IS_A_DESCRIPTION = re.compile(r"""(?m)(?:^["']?|")(?:openapi|swagger)["']?\s*:\s*["']?\d""")
 
 
 @dataclass
@@ -107,3 +114,62 @@ def find_operation(site: Generator, entry: str) -> ResolvedPath | None:
     if api.unread:
         return unsettled(path, f"the operation may be in {next(iter(api.unread.values()))}")
     return ResolvedPath(path, MISSING._replace(detail="no OpenAPI file of the site has this operation"))
+
+
+@per_site
+def _descriptions(site: Generator) -> list[str]:
+    """Mintlify looks for the operation of a page in every OpenAPI file of the site, named in the settings or not."""
+    files = (file for file in files_under(site.tree, site.root) if paths.suffix_of(file) in ("json", "yaml", "yml"))
+    return [file for file in files if _IS_A_DESCRIPTION.search(site.tree.text(file))]
+
+
+@per_site
+def _has_all_descriptions(site: Generator) -> bool:
+    holders = (one for one in site.settings.walk() if isinstance(one.value, Table))
+    sources = (source.text() for holder in holders for source, _ in api_sources(holder, "openapi"))
+    return bool(_descriptions(site)) and not any(source.startswith(web.WEB) for source in sources)
+
+
+def mark_operation(site: Generator, masked: MaskedSource) -> None:
+    """Makes a link of `openapi: GET /users` in front matter, unless a remote description may have the operation."""
+    key = _IN_FRONT_MATTER.search(masked.front_matter)
+    if key and _OPERATION.fullmatch(key[1]) and not key[1].startswith(web.WEB) and _has_all_descriptions(site):
+        masked.marks.append((key.start(1), quote(key[1]), Kind.DOCUMENT, key[1]))
+
+
+@per_site
+def _operations_by_file(site: Generator) -> dict[str, set[tuple[str, str]]]:
+    """Starts empty. A path whose operations are in another file has the method `$ref`."""
+    return {}
+
+
+def _has_operation(site: Generator, file: str, method: str, path: str) -> bool:
+    known = _operations_by_file(site)
+    if file not in known:
+        description = read_data_or_nothing(site.tree, file)
+        items = description.get("paths").table().items()
+        known[file] = {(key, name.rstrip("/")) for name, item in items for key in item.table()}
+        known[file] |= {("webhook", name.rstrip("/")) for name in description.get("webhooks").table()}
+        if not known[file]:  # It cannot be parsed, or its paths are all in another file.
+            known[file] = {("$ref", "*")}
+    return not known[file].isdisjoint([(method, path), ("$ref", path), ("$ref", "*")])
+
+
+def find_for_page(site: Generator, entry: str) -> ResolvedPath:
+    """A file is named by its path, or by its name without the suffix."""
+    operation, guess = _OPERATION.fullmatch(entry), paths.join(site.root, quote(entry))
+    if operation is None:
+        return ResolvedPath(guess, MISSING)
+    files = _descriptions(site)
+    if name := operation["file"]:
+        files = [
+            file
+            for file in files
+            if any(one.endswith(paths.join("/", name)) for one in (file, file.rpartition(".")[0]))
+        ]
+        if not files:
+            return site.missing(paths.join(site.root, name))
+    for file in files:
+        if _has_operation(site, file, operation["method"].lower(), operation["path"].rstrip("/")):
+            return ResolvedPath(file)
+    return ResolvedPath(guess, MISSING._replace(detail="no OpenAPI file of the site has this operation"))

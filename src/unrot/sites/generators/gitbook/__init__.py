@@ -9,8 +9,8 @@ from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
 from unrot.model import Doubt, Kind
 from unrot.sites.generator import Generator, is_found, stem_within
-from unrot.sites.generators import gitbook_anchors, kinds_in
-from unrot.sites.github import GitHub
+from unrot.sites.generators import kinds_in
+from unrot.sites.generators.gitbook import anchors
 from unrot.sites.settings.data import read_data, read_data_or_nothing
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, NavigationLink, per_site
@@ -71,11 +71,6 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
         yield f"/{stem_within(page, root)}".removesuffix("README"), page
 
 
-@per_site
-def _github(site: Generator) -> GitHub:
-    return GitHub(site.tree, site.tree.repository_root(site.root) or site.root)
-
-
 def _as_file(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     """GitBook turns a link to a file that is no page into a link to that file in the repository."""
     candidates = [site.file_named(page, link)]
@@ -84,7 +79,7 @@ def _as_file(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     for path in candidates:
         if file := site.first_file([path, f"{path}/README.md", f"{path}/readme.md"]):
             return site.at_file(file, kind)._replace(path=path)
-    in_repository = _github(site).find(page, link, kind)
+    in_repository = site.github.find(page, link, kind)
     if is_found(in_repository) or not link.startswith("/"):
         return in_repository
     return ResolvedPath(candidates[0]) if site.tree.is_folder(candidates[0]) else site.missing(candidates[0])
@@ -142,7 +137,7 @@ def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
             titles.append(title["value"])
         if name in _API_BLOCKS:
             path = attributes["path"]["value"] if "path" in attributes else ""
-            masked.doubts.append(Doubt(f"the {name} block may make it", gitbook_anchors.of_operation(path)))
+            masked.doubts.append(Doubt(f"the {name} block may make it", anchors.of_operation(path)))
     masked.edit(_TAG)
     # Tabs, expandable blocks and operations get their ids as headings do.
     masked.included += (f"## {title}" for title in titles)
@@ -161,9 +156,7 @@ SPEC = GeneratorSpec(
     prepare=_prepare,
     includes=Includes(_INCLUDE, lambda site, page, name: [site.file_named(page, web.unescape(name))]),
     shared_facts=lambda site, page, text: text if page == _structure(site, "summary") else None,
-    read=lambda site, page, format, data, syntax: gitbook_anchors.with_doubts(
-        site.usual_read(page, format, data, syntax)
-    ),
-    slugs=lambda site: [gitbook_anchors.slug, gitbook_anchors.older_slug, github_slug],
+    read=lambda site, page, format, data, syntax: anchors.with_doubts(site.usual_read(page, format, data, syntax)),
+    slugs=lambda site: [anchors.slug, anchors.older_slug, github_slug],
     footnote_ids=("user-content-fn-{}", "user-content-fnref-{}"),
 )
