@@ -17,6 +17,7 @@ _SEARCH_STEP = 0.93  # of the interval, for each request served while the limit 
 # tripped again, and a host that had one bad moment gets back to full speed.
 _ACCELERATION = 0.00003
 _MOST_CAUTION = 4
+_MOST_NEEDLESS_CUTS = 2
 
 
 class Rate:
@@ -25,12 +26,19 @@ class Rate:
         self.interval = interval  # seconds between their starts
         self.is_reduced = False
         self.served = 0  # since `measured_since`
+        self.may_be_our_doing = False  # whether a refusal since then was a 429, or met another of our requests
         self.measured_since: float | None = None
         self._concurrency = concurrency
         self._least_interval = interval
         self._is_searching = False
         self._cuts = 0
+        self._needless_cuts = 0  # in a row, each at a pace far below `_best_rate`
         self._best_rate = 0.0  # that the host has kept up from one burst of refusals to the next
+
+    @property
+    def is_beside_the_point(self) -> bool:
+        """Whether the host goes on refusing lone requests, far below a pace that it has kept up before."""
+        return self._needless_cuts >= _MOST_NEEDLESS_CUTS
 
     def keep_interval(self, seconds: float) -> None:
         self._least_interval = max(self._least_interval, seconds)
@@ -50,19 +58,22 @@ class Rate:
         measured = max(self.served, 1) / elapsed
         if not self._cuts or not self.interval:
             # A limiter with no allowance for bursts has served too few requests to show its rate.
+            self._needless_cuts = 0
             self._is_searching = self.served < _ENOUGH_TO_MEASURE
             self._cut(max(1 / measured, self.interval / 0.9), resume_at)
             return
         tried = 1 / self.interval
+        measured = min(measured, tried)
+        is_needless = tried < 0.6 * self._best_rate and not (was_blocked or self.may_be_our_doing)
+        self._needless_cuts = self._needless_cuts + 1 if is_needless else 0
         self._best_rate = measured if was_blocked else max(self._best_rate, measured)
         if self._is_searching and measured > tried / 4:
             rate = 0.75 * tried
         else:
             lowest = 0.0 if was_blocked else tried / 2
             rate = min(max(0.95 * measured, lowest), 0.9 * tried)
-        self._is_searching = False
-        # A host that fails at random fails at any pace, so going far below what it has kept up would not help.
-        self._cut(1 / max(rate, 0.7 * self._best_rate), resume_at)
+        self._is_searching = self.is_beside_the_point
+        self._cut(min(1 / rate, _FIRST_INTERVAL) if self.is_beside_the_point else 1 / rate, resume_at)
 
     def ease(self) -> None:
         """For each request that is served at the reduced pace."""
@@ -82,4 +93,5 @@ class Rate:
         self.is_reduced = True
         self._cuts += 1
         self.served = 0
+        self.may_be_our_doing = False
         self.measured_since = resume_at

@@ -7,8 +7,9 @@ tell them apart, so a burst of refusals is held back from the rules and tested:
 2. One refused request is sent again. If it is served, our pace was the cause.
 3. If it is not, a control follows: a URL that the host has already served. If that is refused too, we are blocked, and
    the control is repeated after longer and longer pauses. Once it is served, our pace was the cause.
-4. If only the control is served, the refusal is the page's own. The other held requests are then sent in rounds, each
-   with a control, and are judged in the same way.
+4. If only the control is served, it may have had the luck of a later turn. So after a second pause, as long as the one
+   that the control had, all held requests are sent in rounds, each with a control. If again only the control is
+   served, the refusals are the pages' own. A lone refusal from a host that never limited us needs no second pause.
 
 If our pace was the cause, the host is slowed and every held request is sent again, at no cost to its retries. If it
 was not, the next test takes a far longer burst, so a large forbidden folder costs only a few pauses.
@@ -29,12 +30,14 @@ from unrot.probe.walls import wall_in
 
 _PACE_TEST = "pace test"  # names a side request whose answer nothing else waits for
 _BURST = 3.0  # refusals
+_BURST_WHEN_LIMITED = 1.5  # Two are enough from a host that is known to limit our pace.
 _SERVED_WEIGHT = 0.05  # Twenty requests that are served make up for one refusal.
 _RETRY_WEIGHT = 0.25  # The retries of one failing page are no burst.
 _TOLERANCE_GROWTH = 8
 _LARGEST_ROUND = 100
 _MOST_REFUSALS = 8  # of one URL, after which its answer stands
 _MOST_PAUSES = 6  # By default they last 1 to 32 s, which outlasts a limit by the minute.
+_LONGEST_SECOND_PAUSE = 8  # times the first
 _FIRST_ANSWER_PAUSES = 10  # how long a first answer may take, since refusals come back faster than pages do
 
 
@@ -56,12 +59,14 @@ class RefusalTest:
         self.last_served: Request | None = None
         self._stage = _Stage.WATCHING
         self._score = 0.0
-        self._tolerance = _BURST
+        self._tolerance = _BURST  # the score at which a test begins
+        self._least_tolerance = _BURST_WHEN_LIMITED
         self._resume_at = 0.0
         self._slowed_at = -math.inf
         self._pauses = 0  # in the present block
         self._pauses_last_time = 0
         self._is_first_round = True
+        self._served_at = 0.0
         self._control: Request | None = None
         self._counts: Counter[str] = Counter()  # of refusals, by URL
         self._held: deque[Observation] = deque()
@@ -86,6 +91,10 @@ class RefusalTest:
         may_be_limited = self._stage is not _Stage.WATCHING or self._slowed_at > -math.inf
         return may_be_limited and self._counts[reply.url] < _MOST_REFUSALS and self.is_refusal(reply)
 
+    def tolerate_more(self) -> None:
+        """For a host whose refusals have nothing to do with our pace. The rules' own retries deal with those."""
+        self._least_tolerance = self._tolerance = max(_BURST, self._least_tolerance) * _TOLERANCE_GROWTH**2
+
     def wait(self, now: float, active: int, *, has_other_work: bool) -> float | None:
         """Seconds until `take` has a request. None if the host's other requests may go."""
         if self._stage is _Stage.TESTING:
@@ -105,15 +114,16 @@ class RefusalTest:
             self._update()
             return request
         if self._stage is not _Stage.TESTING:
-            self._start_round(first=True)
+            self._start_round()
         self._under_way.append(self._round.popleft())
         return self._under_way[-1]
 
-    def note_served(self, request: Request, *, is_page: bool) -> None:
+    def note_served(self, request: Request, now: float, *, is_page: bool) -> None:
         """All that there is to do for an ordinary answer, unless `is_busy`."""
         # A page is the better control, since many limits spare images and other static files.
         if (is_page or not self.last_served) and request.post is None:
             self.last_served = request
+        self._served_at = now
         if self._score:
             self._score = max(0.0, self._score - _SERVED_WEIGHT)
 
@@ -121,8 +131,6 @@ class RefusalTest:
         """Takes what came of a request. Returns the observations that the rules may now have."""
         is_refusal = self.is_refusal(reply)
         was_served = bool(reply.status) and not (is_refusal or reply.gave_up or is_throttled(reply))
-        if was_served:
-            self.note_served(reply.request, is_page=reply.status < 400 and "html" in reply.media_type)
         if reply.request in self._under_way:
             self._under_way.remove(reply.request)
             released = self._note_test(reply, now, is_refusal=is_refusal, was_served=was_served)
@@ -130,9 +138,11 @@ class RefusalTest:
             released = self._note_refusal(reply, started, now)
         else:
             released = [reply]
+        if was_served:
+            self.note_served(reply.request, now, is_page=reply.status < 400 and "html" in reply.media_type)
         if self._stage is _Stage.WATCHING:
             self._resume_at = now + self._policy.retry_wait
-        elif was_served and not self._pauses:
+        elif was_served and self._is_first_round and not self._pauses:
             self._resume_at = min(self._resume_at, now + self._policy.retry_wait)
         if self._held and not self.last_served and not active and self._stage is not _Stage.TESTING:
             # The host has served nothing, so this is how it treats us at any pace.
@@ -174,10 +184,9 @@ class RefusalTest:
             pause = self._policy.retry_wait * (1 if self.last_served else _FIRST_ANSWER_PAUSES)
             self._resume_at = now + min(pause, self._policy.longest_wait)
 
-    def _start_round(self, *, first: bool) -> None:
+    def _start_round(self) -> None:
         self._stage = _Stage.TESTING
-        self._is_first_round = first
-        size = 0 if self._pauses else min(len(self._held), 1 if first else _LARGEST_ROUND)
+        size = 0 if self._pauses else min(len(self._held), 1 if self._is_first_round else _LARGEST_ROUND)
         self._round.extend(self._held.popleft().request for _ in range(size))
         self._control = self.last_served and _as_test(self.last_served)
         if self._control:
@@ -197,14 +206,22 @@ class RefusalTest:
         elif self._pauses or not is_control:
             self._convict(now)
             return [reply]
-        return [] if self._round or self._under_way else self._believe_round()
+        return [] if self._round or self._under_way else self._end_round(now)
 
-    def _believe_round(self) -> list[Observation]:
+    def _end_round(self, now: float) -> list[Observation]:
+        """Of this round, only the control was served."""
         refused, self._refused = self._refused, []
+        needs_second_pause = self._is_first_round and (self._score >= self._tolerance or self._slowed_at > -math.inf)
+        self._is_first_round = False
+        if needs_second_pause:
+            self._held += refused
+            self._stage = _Stage.PAUSED
+            self._resume_at = now + min(now - self._served_at, _LONGEST_SECOND_PAUSE * self._policy.retry_wait)
+            return []
         for reply in refused:
             self._counts[reply.url] = _MOST_REFUSALS
         if self._held:
-            self._start_round(first=False)
+            self._start_round()
         else:
             self._acquit()
         return refused
@@ -226,15 +243,14 @@ class RefusalTest:
     def _convict(self, now: float) -> None:
         self._slow_down(now, self._pauses > 1)
         self._slowed_at = now
-        self._tolerance = _BURST
+        self._tolerance = self._least_tolerance
         self._pauses_last_time = self._pauses
         self._send_all_again()
 
     def _acquit(self) -> None:
         if self._score >= self._tolerance:
             self._tolerance *= _TOLERANCE_GROWTH
-        self._stage = _Stage.WATCHING
-        self._score = 0.0
+        self._end_test()
 
     def _send_all_again(self) -> None:
         """Ends the test. Requests of the round that are still under way come back as ordinary ones."""
@@ -242,7 +258,11 @@ class RefusalTest:
         self._again.extend(request for request in requests if request.side_request != _PACE_TEST)
         for waiting in (self._round, self._held, self._refused, self._under_way):
             waiting.clear()
+        self._end_test()
+
+    def _end_test(self) -> None:
         self._stage = _Stage.WATCHING
+        self._is_first_round = True
         self._score = 0.0
         self._pauses = 0
 

@@ -72,6 +72,8 @@ class Pacer:
         self._rate = Rate(concurrency, interval)
         self._load = LoadLimit(concurrency)
         self._last_start = 0.0
+        self._hanging = 0  # requests that take so long that the load limit no longer counts them
+        self._hanging_since = -math.inf  # when the last of them started
         self._next_start = 0.0
         self._tokens = math.inf
         self._refill_at = 0.0
@@ -109,7 +111,7 @@ class Pacer:
             self._tokens = math.inf
         start = self._next_start
         # A rendered page's scripts and data are spared, since its time is running and one of them may be a long poll.
-        if self.active >= self._load.window and not for_page:
+        if self.active - self._hanging >= self._load.window and not for_page:
             start = max(start, self._last_start + self._load.patience)
         return start - now if start > now else 0.0
 
@@ -122,6 +124,8 @@ class Pacer:
         return None
 
     def start(self, now: float) -> None:
+        if now >= self._last_start + self._load.patience:
+            self._hanging, self._hanging_since = self.active, self._last_start
         self.active += 1
         self._last_start = now
         self._next_start = now + self._rate.interval
@@ -141,12 +145,16 @@ class Pacer:
             if is_html:
                 self._load.note(now - started - own_time, self.active + 1, started, now)
             if not self.refusals.is_busy and not reply.request.side_request:
-                self.refusals.note_served(reply.request, is_page=is_html and reply.status < 400)
+                self.refusals.note_served(reply.request, now, is_page=is_html and reply.status < 400)
                 return (reply,)
+        if (self.active or reply.status == 429) and started > self._slowed_at and self.refusals.is_refusal(reply):
+            self._rate.may_be_our_doing = True
         return self.refusals.note(reply, started, now, self.active)
 
     def _note_reply(self, reply: Observation, started: float, now: float) -> None:
         self.active -= 1
+        if self._hanging and started <= self._hanging_since:
+            self._hanging -= 1
         was_test = started == self._test_started
         if was_test:
             self._test_started = None
@@ -175,6 +183,8 @@ class Pacer:
     def _fit_rate(self, now: float, was_blocked: bool) -> None:
         self._slowed_at = now
         self._rate.fit(now, was_blocked=was_blocked)
+        if self._rate.is_beside_the_point:
+            self.refusals.tolerate_more()
         self._next_start = max(self._next_start, now + self._rate.interval)
 
     def _give_up_on_block(self, reply: Observation, now: float) -> None:
@@ -199,8 +209,8 @@ class Pacer:
             if wait and wait <= policy.longest_wait:
                 self._next_start = max(self._next_start, now + wait)
             return
-        if self.refusals.last_served and self.refusals.is_refusal(reply):
-            return
+        if (self.refusals.last_served or self.active) and self.refusals.is_refusal(reply):
+            return  # It is tested against a page that has been served, or that may be on its way.
         if retry_after(reply) is not None:
             self._tokens = math.inf
         is_new = started > self._slowed_at  # Requests that were already on their way count as one refusal.
