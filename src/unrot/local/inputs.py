@@ -203,9 +203,8 @@ class Inputs:
                 )
                 if is_asked_for and file not in self._found and "/node_modules/" not in file:
                     self._take(file, home, "navigation")
-            # R Markdown is usually read only when it is named, but here it is a page like any other.
-            for page in site.urls if site.name == "Quarto" and not self._options.extensions else ():
-                if paths.suffix_of(page) == "rmd" and paths.inside(page, home) is not None:
+            for page in () if self._options.extensions else sorted(site.extra_pages):
+                if paths.inside(page, home) is not None and not self._tree.is_ignored(page):
                     self._take(page, home)
 
     def _add_glob(self, pattern: str, name: str) -> None:
