@@ -8,6 +8,8 @@ SOFT, PARKED = "broken soft-404", "broken parked"
 SHORT = "<p>Try the search box.</p>"
 SHELL = Reply(body="<title>App</title><div id=root></div><script src=a.js></script>")
 IN_HEADING = Reply(body=html("Acme", SHORT, "Page not found"))
+IN_TEXT = Reply(body="<title>Acme</title><div>404</div><p>Page not found.</p>")
+NOTE = "<p>The API answers so when the id names no record that your key may read.</p>"
 
 
 def echo(request):
@@ -28,6 +30,34 @@ PAGES = {
     "an article about 404s": ({URL: Reply(body=html("How to fix 404 Not Found errors"))}, "ok"),
     "the same on a host that serves it everywhere": ({"*": Reply(body=html("How to fix 404 Not Found errors"))}, "ok"),
     "a reference page": ({URL: Reply(body=html("404 Not Found - HTTP", PROSE, "404 Not Found"))}, "ok"),
+    "a short article with that title, on a host with true 404s": ({URL: Reply(body=html("404 Not Found", NOTE))}, "ok"),
+    "a dated post called Page not found": (
+        {URL: Reply(body=html("Page not found", "<article><time>May 1</time>A poem.</article>"))},
+        "ok",
+    ),
+    "a server's bare error page, passed on as 200": (
+        {URL: Reply(body=html("404 Not Found", "<hr>nginx")), "*": Reply(404, html("Acme", PROSE))},
+        "unsure soft-404",
+    ),
+    "the host's own error page, sent as 200": (
+        {URL: Reply(body=html("404 Not Found", NOTE)), "*": Reply(404, html("404 Not Found", NOTE))},
+        SOFT,
+    ),
+    "only in its text": ({"*": IN_TEXT}, SOFT),
+    "only in its text, and only there": ({URL: IN_TEXT}, "unsure soft-404"),
+    "only in its text, under the site's name": ({"*": Reply(body=html("Acme", "This page does not exist."))}, SOFT),
+    "a short page that mentions it": ({URL: Reply(body=html("Errors", "The key was not found."))}, "ok"),
+    "an app with a hidden view for errors": (
+        {"*": Reply(body=html("Acme", "<p hidden>Page not found</p><script src=a.js></script>"))},
+        "ok",
+    ),
+    "a suspended account": ({"*": Reply(body=html("Account Suspended", "Contact your provider."))}, SOFT),
+    "an expired website": ({"*": Reply(body=html("Builder - Website Expired", SHORT, "Hello"))}, SOFT),
+    "sent to the notice of suspension": (
+        {URL: redirect("/suspended.html"), "https://site-a.dev/suspended.html": Reply(body=html("Site suspended", ""))},
+        SOFT,
+    ),
+    "help on suspended accounts": ({URL: Reply(body=html("Account suspended", NOTE))}, "ok"),
     "a room number": ({URL: Reply(body=html("Room 404", SHORT))}, "ok"),
     "an app that answers everything": ({"*": SHELL}, "ok"),
     "for sale everywhere": ({"*": Reply(body=html("site-a.dev is for sale", SHORT))}, PARKED),
@@ -68,3 +98,20 @@ def test_each_wording_gets_past_the_quick_look(words):
 
 def test_a_made_up_path_is_asked_for_only_on_suspicion():
     assert len(play(URL, {"*": Reply()})[1]) == len(play(URL, {"*": SHELL})[1]) == 1
+
+
+FILE = "https://site-a.dev/files/rain.pdf"
+FILES = {
+    "answered by the home page": (FILE, {"*": Reply()}, SOFT),
+    "an image, with a query": ("https://site-a.dev/a.PNG?v=2", {"*": Reply()}, SOFT),
+    "answered by an app": (FILE, {"*": SHELL}, "unsure soft-404"),
+    "a viewer, on a host with true 404s": (FILE, {FILE: Reply()}, "ok"),
+    "a viewer, on a host that answers everything": (FILE, {FILE: Reply(), "*": IN_HEADING}, "ok"),
+    "the file under the wrong type": (FILE, {"*": Reply(body="%PDF-1.4")}, "ok"),
+    "an app's view of a library": ("https://site-a.dev/package/chart.js", {"*": SHELL}, "ok"),
+}
+
+
+@table(("link", "pages", "verdict"), FILES)
+def test_files_that_are_answered_with_a_page(link, pages, verdict):
+    assert play(link, pages)[0] == verdict

@@ -23,6 +23,5 @@ def is_page_in_place_of_file(page: Observation) -> bool:
     """It may still be a viewer for the file, such as a code forge's or a wiki's."""
     if not file_suffix(page.url) or "html" not in page.media_type:
         return False
-    from unrot.extract.formats import looks_like_html
-
-    return looks_like_html(page.body) and not re.search(r"/(?:blob|blame|tree)/|/\w+:[^/]+$", page.url)
+    is_markup = page.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")  # The type alone may be a mistake.
+    return is_markup and not re.search(r"/(?:blob|blame|tree)/|/\w+:[^/]+$", page.url)

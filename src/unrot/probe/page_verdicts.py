@@ -7,6 +7,7 @@ from unrot.extract.slugs import github_anchors
 from unrot.model import Outcome, PackedAnchors, Verdict
 from unrot.probe.policy import FinalResponse
 from unrot.probe.quirks import quirk_for
+from unrot.probe.render import is_placeholder
 from unrot.probe.routes import DOCSIFY_HINT, is_docsify, place_in_view
 from unrot.probe.scripts import heading_hint, heading_hints
 from unrot.reasons import Reason
@@ -28,7 +29,8 @@ def anchors_of(page: Observation, content: Content | None = None) -> PackedAncho
         anchors = anchors._replace(doubt=None, hinted=frozenset([DOCSIFY_HINT] if is_docsify(page) else []))
     elif anchors.scripted:
         hinted = anchors.hinted | heading_hints(page.body)
-        anchors = anchors._replace(names=anchors.names | page.loaded_icons, hinted=hinted)
+        doubt = Reason.NEEDS_JAVASCRIPT if is_placeholder(page) else anchors.doubt
+        anchors = anchors._replace(names=anchors.names | page.loaded_icons, hinted=hinted, doubt=doubt)
     return PackedAnchors.pack(anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED))
 
 

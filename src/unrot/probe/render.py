@@ -21,6 +21,8 @@ _MOUNT_POINT = re.compile(
     rb"""id=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|swagger-ui|redoc|react-root)["'\s>]"""
 )
 # These are compiled on first use, since few pages get that far.
+_LOADING = r"Loading(?:[ \w]{0,30}(?:…|\.\.\.))?"
+_LOADING_ELEMENT = rb">\s*Loading[^<]{0,60}<"
 _SCRIPT_SOURCE = rb"""<script\s[^>]{0,300}?src=["']?([^\s"'>]+)"""
 _HANDS_ADDRESS_ON = rb"\.pathname\b|Storage\b[^;]{0,80}location"
 # A server that knows the app's routes puts its answer into the page's data.
@@ -41,9 +43,21 @@ def wants_browser(page: Observation) -> bool:
 def is_shell(page: Observation) -> bool:
     """Whether the page has no content until its scripts have run. Most pages are cleared without a parse."""
     body = page.body
-    if not has_scripts(page) or (_HEADING.search(body) and not _MOUNT_POINT.search(body)):
+    if not has_scripts(page):
+        return False
+    if is_placeholder(page):
+        return True
+    if _HEADING.search(body) and not _MOUNT_POINT.search(body):
         return False
     return formats.read("html", body, page.charset).shell
+
+
+def is_placeholder(page: Observation) -> bool:
+    """Whether all that the page has, inside its frame and under its heading, is the word that it is loading."""
+    if b"Loading" not in page.body or not re.search(_LOADING_ELEMENT, page.body):
+        return False
+    outline = outline_of(page)
+    return bool(re.fullmatch(_LOADING, outline.text.removeprefix(outline.heading).strip()))
 
 
 def is_blank(page: Observation) -> bool:

@@ -127,7 +127,7 @@ def _shows_the_same(probe: LinkProbe, page: Observation, address: str, decoys: l
         if isinstance(decoy, Request):
             return decoy
         if decoy.page.view and decoy.page.complete:
-            if _place(decoy.page.view.address) == _place(address):
+            if _place(made_up) != _place(decoy.page.view.address) == _place(address):
                 return False  # Made-up addresses are sent to this view, so it is the app's default.
             if _are_the_same(page, decoy.page, (name_in(address), name_in(made_up))):
                 return True

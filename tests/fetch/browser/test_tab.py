@@ -106,3 +106,33 @@ def test_a_page_that_polls_faster_than_the_pace_still_ends(web):
     site = web.site({"/": shell(DRAW + "setInterval(() => fetch('/news?t=' + Date.now()), 50)")})
     assert crawl(site.url, timeout=30, host_request_interval=0.2).complete
     assert len(site.paths) < 60
+
+
+LINK = "root.innerHTML += '<a href=/gone>x</a>'"
+PROGRESS = {
+    "timer": (f"{DRAW} setTimeout(() => {{ {LINK} }}, 1200)", "ok"),
+    "clock": (f"{DRAW} (function tick() {{ document.title = Date.now(); setTimeout(tick, 200) }})()", "ok"),
+    "stuck": ("root.innerHTML = '<h1>News</h1><p>Loading news…</p>'", "unsure needs-javascript"),
+    "spinner": ("root.innerHTML = '<h1>News</h1><div class=spinner></div>'", "unsure needs-javascript"),
+    "lost-chunk": (f"{DRAW} import('/chunk.js').catch(() => {{}})", "unsure needs-javascript"),
+    "kettle": ("fetch('/api/kettle').then(() => root.innerHTML = '<p>Product not found</p>')", "broken soft-404"),
+}
+
+
+def test_a_page_is_waited_for_and_is_unsure_if_it_does_not_finish(web):
+    pages = {f"/{name}": shell(script) for name, (script, _) in PROGRESS.items()}
+    site = web.site(pages | {"/": Reply(body=html() + "".join(f"<a href={path}>x</a>" for path in pages))})
+    expected = {f"/{name}": verdict for name, (_, verdict) in PROGRESS.items()}
+    assert by_link(crawl(site.url, timeout=60)) == expected | {"/gone": "broken not-found"}
+
+
+def test_icons_that_a_script_loads_cost_one_rendering(web):
+    loader = "fetch('/sprite.svg').then(r => r.text()).then(svg => document.body.insertAdjacentHTML('beforeend', svg))"
+    page = html() + "<svg><use href=#cart /></svg><a href=/a>a</a><a href=/b>b</a><script src=/icons.js></script>"
+    routes = dict.fromkeys(["/", "/a"], Reply(body=page)) | {"/b": Reply(body=page + "<svg><use href=#bag /></svg>")}
+    routes["/icons.js"] = Reply(body=loader, headers={"Content-Type": "text/javascript"})
+    routes["/sprite.svg"] = Reply(body="<svg><symbol id='cart'/></svg>", headers={"Content-Type": "image/svg+xml"})
+    site = web.site(routes)
+    report = crawl(site.url, timeout=60)
+    assert [finding.url for finding in report.findings if finding.verdict.needs_attention] == [f"{site.url}/b#bag"]
+    assert site.paths.count("/sprite.svg") == 1

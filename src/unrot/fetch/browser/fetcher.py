@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser
 
 _PAGES_AT_ONCE = 4
+_TIME_TO_OPEN = 30.0  # seconds
 
 
 class BrowserFetcher:
@@ -61,9 +62,12 @@ class BrowserFetcher:
 
         context = None
         try:
-            async with asyncio.timeout(self._timeout) as deadline:
+            # Opening a tab takes seconds on a busy machine, and that is no part of the page's own time.
+            async with asyncio.timeout(max(self._timeout, _TIME_TO_OPEN)):
                 context = await browser.new_context(service_workers="block", accept_downloads=False)
-                return await Tab(request, await context.new_page(), self._loader).run(deadline)
+                page = await context.new_page()
+            async with asyncio.timeout(self._timeout) as deadline:
+                return await Tab(request, page, self._loader).run(deadline)
         finally:
             if context:
                 with contextlib.suppress(Exception):  # Whatever state the browser is in, the crawl goes on.

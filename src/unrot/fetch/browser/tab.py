@@ -33,7 +33,9 @@ _PATIENCE = 2.5  # A page that is blank, or that keeps changing, is waited for s
 _LONGEST_WAIT = 3 * _PATIENCE  # for a page that is still drawing, or has set a timer to do so
 _POLL = 0.05
 _TIME_TO_READ = 1.0  # seconds of a page's time that are kept for reading it
-_STEADY_LOOKS = 2  # On a busy machine, a page may get no turn at all between two looks, however long they take.
+# On a busy machine a page gets few turns, however long it is waited for. So each wait is also counted in looks.
+_QUIET_LOOKS = 2
+_PATIENT_LOOKS = 30
 _MOST_REQUESTS = 500
 _ANSWERS_OF_A_POLL = 2  # A page that asks the same again after so many answers is polling, and will never stop.
 _NEEDED = ("document", "script", "xhr", "fetch")
@@ -191,7 +193,7 @@ class Tab:
         changed = idle = time.monotonic()
         grown = -math.inf  # when links were last added to those that it drew first
         start = changed - self._paused
-        most_links = steady_looks = 0
+        most_links = steady_looks = idle_looks = 0
         while not self._moved_to:
             look = _Look(**await self._call("look"))
             now = time.monotonic()
@@ -208,8 +210,9 @@ class Tab:
                 most_links = look.links
             self._look = look
             is_growing = now - grown <= _QUIET
-            is_steady = now - changed > _QUIET and steady_looks >= _STEADY_LOOKS
-            has_waited = now - idle > _PATIENCE
+            is_steady = now - changed > _QUIET and steady_looks >= _QUIET_LOOKS
+            idle_looks = 0 if idle == now else idle_looks + 1
+            has_waited = now - idle > _PATIENCE and idle_looks >= _PATIENT_LOOKS
             if look.is_unfinished:
                 is_done = is_steady and has_waited and not look.has_timer_within(_LONGEST_WAIT)
             else:
