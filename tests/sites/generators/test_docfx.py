@@ -102,3 +102,14 @@ def test_a_uid_of_a_library_that_a_map_names_is_skipped(tree, uid, expected):
     maps = '["https://learn.microsoft.com/en-us/dotnet/.xrefmap.json", "https://site-a.dev/Glaze/xrefmap.yml"]'
     settings = f'{{"build": {{"content": [{{"files": ["*.md"]}}], "xref": {maps}}}}}'
     assert verdict_on(tree, {"docfx.json": settings}, "a.md", f"<xref:{uid}>") == expected
+
+
+@pytest.mark.parametrize(("uid", "expected"), [("Pots.Fire.Kiln", "skipped placeholder"), ("guide.gone", MISSING)])
+def test_the_source_of_the_api_may_be_elsewhere(tree, uid, expected):
+    files = {name: text for name, text in SITE.items() if not name.startswith("src/")}
+    assert verdict_on(tree, files, "docs/a.md", f"<xref:{uid}>") == expected
+
+
+def test_a_translation_may_take_english_files(tree):
+    files = {"jp/docfx.json": '{"build": {"content": ["*.md"]}}', "jp/a.md": "[x](b.md) [x](c.md)", "en/b.md": ""}
+    assert faults_in(tree, files) == {"jp/a.md:1 b.md": "unsure", "jp/a.md:1 c.md": "broken"}

@@ -30,6 +30,7 @@ CASES = {
     ),
     "a file that another renderer makes": (PRINTED, "src/a.md", "[x](kiln.pdf)", GENERATED),
     "but no other file": (PRINTED, "src/a.md", "[x](klin.pdf)", MISSING),
+    "another version": (book(""), "src/a.md", "[x](/master/)", GENERATED),
     "a term": (book(""), "src/a.md", "[x](#smart-pointer)\n\nsmart pointer\n  : It points.", "ok"),
     "an admonition": (preprocessor("admonish"), "src/a.md", "[x](#admonition-note)", GENERATED),
     "a rule of mdbook-spec": (preprocessor("spec") | {"src/b.md": "r[items.fn]"}, "src/a.md", "[x](items.fn)", "ok"),

@@ -11,7 +11,13 @@ SITE = {"_quarto.yml": "", "b.qmd": LABELS, "_part.qmd": "![x](b.qmd){#fig-part}
 BOOK = SITE | {"_quarto.yml": "book: {chapters: [a.qmd, {part: P, chapters: [b.qmd]}]}"}
 PRINTS = "```{r}\n#| output: asis\ncat('## A')\n```"
 NBDEV = SITE | {"nbdev.yml": "", "01_Core.ipynb": '{"cells": []}', "c.qmd.py": ""}
+QUARTODOC = SITE | {"_quarto.yml": "quartodoc: {sections: [{contents: [fire, {name: Kiln}]}]}"}
 CASES = {
+    "a page that quartodoc writes": (QUARTODOC, "a.qmd", "[x](reference/Kiln.qmd)", "ok"),
+    "its URL": (QUARTODOC, "a.qmd", "[x](reference/fire.html)", "ok"),
+    "one that it does not list": (QUARTODOC, "a.qmd", "[x](reference/Kiln.heat.qmd)", GENERATED),
+    "an interlink with a role": (QUARTODOC, "a.qmd", "[](:class:`~kiln.Kiln`)", "skipped placeholder"),
+    "a README is written for GitHub": (SITE | {"code/a.py": ""}, "README.qmd", "[x](code)", "ok"),
     "nbdev drops a notebook's number": (NBDEV, "a.qmd", "[x](core.html)", "ok"),
     "gives an object a heading": (NBDEV, "a.qmd", "[x](core.html#show_doc)", GENERATED),
     "and makes a page from a script": (NBDEV, "a.qmd", "[x](/c.html)", GENERATED),
@@ -32,7 +38,7 @@ CASES = {
         SITE | {"_quarto.yml": "quartodoc: {package: kiln}", "reference/c.qmd": ""},
         "a.qmd",
         "[x](reference)",
-        GENERATED,
+        "ok",
     ),
     "a section in another chapter": (BOOK, "a.qmd", "See @sec-b.", "ok"),
     "a cell's label, with a capital": (BOOK, "a.qmd", "@Fig-cell", "ok"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import urljoin
 
 from unrot.extract.content import all_links
@@ -121,6 +122,8 @@ def _doubt(site: Generator, url: str) -> str | None:
     extras = html.get("additional-css").texts() + html.get("additional-js").texts()
     if url[1:] in extras or url.startswith(("/favicon", "/css/", "/fonts/", "/theme/")):
         return "the theme supplies it"
+    if re.match(r"/(?:master|main|latest|stable|nightly|v?\d[\d.]*)(?:/|$)", url):
+        return "it may be in another version of the book"
     for name, renderer in site.settings.get("output").table().items():
         is_a_download = paths.suffix_of(url) not in ("", "html", "md")
         if name != "html" and is_a_download and paths.name_of(url) in renderer.all_texts():
@@ -176,8 +179,12 @@ def _find_label(site: Generator, page: str, link: str, fragment: str, kind: Kind
     if kind is not Kind.LABEL:
         return None
     file = paths.join(paths.parent(page), link)
-    is_there = fragment in re.findall(r"ANCHOR:\s*([\w-]+)", site.tree.text(file))
-    return at_part(file, is_there=is_there, marker=f"ANCHOR: {fragment}")
+    return at_part(file, is_there=fragment in _anchors_in(site.tree.text(file)), marker=f"ANCHOR: {fragment}")
+
+
+@lru_cache(maxsize=16)
+def _anchors_in(code: str) -> frozenset[str]:
+    return frozenset(re.findall(r"ANCHOR:\s*([\w-]+)", code))
 
 
 def _mark_includes(site: Generator, page: str, masked: MaskedSource) -> None:

@@ -95,6 +95,8 @@ def _may_be_made(site: Generator, path: str) -> str | None:
             return f"the build fetches {name} from another repository"
     if path in _redirected_on_learn(site):
         return "Microsoft Learn redirects it"
+    if site.in_another_language(path):
+        return "the English file may stand in"
     return site.usual_may_be_made(path)
 
 

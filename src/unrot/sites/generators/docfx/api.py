@@ -1,8 +1,9 @@
 """Which API uids the C# sources of a checkout give. DocFX makes their pages only when it builds."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from unrot.sites.tree import Tree, files_under
@@ -30,10 +31,16 @@ class _Declaration(NamedTuple):
     modifiers: str
 
 
+def _with_outer_names(name: str) -> Iterator[str]:
+    """A, A.B and A.B.C for A.B.C."""
+    return accumulate(name.split("."), lambda outer, step: f"{outer}.{step}")
+
+
 class Api:
     def __init__(self, tree: Tree, top: str) -> None:
         self._tree = tree
-        self._namespaces: set[str] = set()
+        self._declared: set[str] = set()  # the namespaces that a file names
+        self._namespaces: set[str] = set()  # with those around them
         self._types: dict[str, list[_Declaration]] = {}
         self._other_words: set[str] = set()  # in the sources of other languages and of code generators
         submodules = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", tree.text(f"{top}/.gitmodules"))
@@ -49,7 +56,8 @@ class Api:
         for match in _DECLARATION.finditer(self._tree.text(file)):
             if match["namespace"]:
                 namespace = match["namespace"]
-                self._namespaces.add(namespace)
+                self._declared.add(namespace)
+                self._namespaces.update(_with_outer_names(namespace))
             else:
                 name = f"{namespace}.{match['type']}".lstrip(".")
                 self._types.setdefault(name, []).append(_Declaration(file, match["modifiers"]))
@@ -57,17 +65,17 @@ class Api:
     def presence_of(self, uid: str) -> Presence:
         """Overloads are not told apart: a member counts if its type's source has its name."""
         name = _SIGNATURE.sub("", uid)
-        if name in self._namespaces or any(one.startswith(f"{name}.") for one in self._namespaces):
+        if name in self._namespaces:
             return Presence.DECLARED
         steps = name.split(".")[:50]
         for length in range(len(steps), 0, -1):
             if declarations := self._types.get(".".join(steps[:length])):
                 return self._presence_in(declarations, steps[length:])
-        if not any(name.rsplit(".", depth)[0] in self._namespaces for depth in (1, 2)):
+        if not any(name.rsplit(".", depth)[0] in self._declared for depth in (1, 2)):
             is_in_another_language = name[:1].isupper() and self._other_words.issuperset(steps)
             return Presence.POSSIBLE if is_in_another_language else Presence.FOREIGN
         is_in_a_nested_namespace = any(".".join(pair) in self._types for pair in pairwise(steps))
-        namespace = max((one for one in self._namespaces if name.startswith(f"{one}.")), key=len)
+        namespace = max(self._declared.intersection(_with_outer_names(name)), key=len)
         is_mentioned = name[len(namespace) + 1 :].partition(".")[0] in self._other_words
         may_exist = is_in_a_nested_namespace or is_mentioned or self._lacks_a_submodule
         return Presence.POSSIBLE if may_exist else Presence.ABSENT

@@ -84,6 +84,21 @@ class Project:
         return uids
 
     @cached_property
+    def uid_starts(self) -> set[str]:
+        return set(map(start_of, self.uids))
+
+    @cached_property
+    def lacks_api_source(self) -> bool:
+        """Whether the code that the metadata step reads lies in another checkout, or in a submodule that is empty."""
+        entries = (entry for one in self._site.settings.get("metadata").items() for entry in one.get("src").items())
+        folders: list[str] = []
+        for entry in entries:
+            start = paths.join(self._site.root, path_in(entry.get("src").text(entry.get("cwd").text("."))))
+            patterns = entry.get("files").texts() or entry.texts()
+            folders += (paths.join(start, re.sub(r"[^/]*(?:[*{].*)?$", "", path_in(one), count=1)) for one in patterns)
+        return bool(folders) and not any(map(self._tree.entries, folders))
+
+    @cached_property
     def _local_maps(self) -> list[str]:
         files = (paths.join(self._site.root, path_in(name)) for name in self.build.get("xref").texts())
         return [file for file in files if _UID.search(self._tree.text(file))]
@@ -103,6 +118,10 @@ class Project:
         """The settings of a site that Microsoft Learn builds, as one part of many."""
         file = f"{self.top}/{_LEARN}"
         return read_data_or_nothing(self._tree, file) if self._tree.is_file(file) else ABSENT
+
+
+def start_of(uid: str) -> str:
+    return re.split("[./]", uid)[0]
 
 
 def is_toc(file: str) -> bool:

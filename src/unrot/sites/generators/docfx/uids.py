@@ -7,7 +7,7 @@ from unrot.model import Verdict
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator
 from unrot.sites.generators.docfx.api import Presence
-from unrot.sites.generators.docfx.project import project_of
+from unrot.sites.generators.docfx.project import project_of, start_of
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.urls import paths
 
@@ -26,6 +26,8 @@ def find_uid(site: Generator, uid: str, path: str = "") -> ResolvedPath:
         return ResolvedPath(path)
     if presence is not Presence.ABSENT and _is_in_a_named_map(uid, project.unread_maps):
         return ResolvedPath(path, Verdict.skipped(Reason.PLACEHOLDER, "a name in another project's map"))
+    if project.lacks_api_source and _is_like_an_api(uid):
+        return ResolvedPath(path, Verdict.skipped(Reason.PLACEHOLDER, "a name in an API whose source is elsewhere"))
     if presence is Presence.POSSIBLE:
         return unsettled(path, "DocFX makes the API pages when it builds, and the C# sources do not settle it")
     if why := _why_foreign(site, uid, presence):
@@ -33,10 +35,14 @@ def find_uid(site: Generator, uid: str, path: str = "") -> ResolvedPath:
     return ResolvedPath(path, MISSING._replace(detail=f"nothing has the uid {uid}"))
 
 
+def _is_like_an_api(uid: str) -> bool:
+    return "." in uid and uid[0].isupper()
+
+
 def _is_in_a_named_map(uid: str, maps: Iterable[str]) -> bool:
     """Whether the uid plainly belongs to .NET, or to the library that a map's address names."""
     library, dot, _ = uid.partition(".")
-    if library == "System":
+    if uid.startswith(("System.", "Microsoft.Extensions.", "Microsoft.AspNetCore.")):
         return any(map(_DOTNETS_MAP, maps))
     return bool(dot) and any(library.lower() in name.lower().split("/") for name in maps)
 
@@ -48,9 +54,8 @@ def _why_foreign(site: Generator, uid: str, presence: Presence) -> str | None:
     if "/" in uid and any(file.endswith(".json") for file in project.pages):
         return "a REST API's description may give the uid"
     # A uid that starts as those of the pages here do is meant for one of them.
-    start = re.split("[./]", uid)[0]
-    is_like_ours = start != uid and any(re.split("[./]", one)[0] == start for one in project.uids)
-    is_like_an_api = "." in uid and uid[0].isupper()
+    is_like_ours = start_of(uid) != uid and start_of(uid) in project.uid_starts
+    is_like_an_api = _is_like_an_api(uid)
     maps = [name for name in project.unread_maps if _OF_DOTNET(uid) or not _DOTNETS_MAP(name)]
     if maps and (is_like_an_api or not is_like_ours):
         return f"the map {maps[0]} may have the uid"

@@ -4,10 +4,11 @@ import builtins
 import re
 import sys
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from unrot.extract.content import PLAIN
 from unrot.extract.masked_source import MaskedSource
-from unrot.model import Anchors, Doubt, Kind, Link, Verdict
+from unrot.model import Doubt, Kind, Link, Verdict
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator
 from unrot.sites.generators.mkdocs.click_commands import command_ids
@@ -23,6 +24,7 @@ from unrot.urls import paths
 _DIRECTIVE = re.compile(r"^([ \t]*)(?:#{1,6} *)?::: ?(\S+)[ \t]*$((?:\n\1[ \t]+\S.*)*)", re.MULTILINE)
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _DEEPEST_MEMBER = 3
+_FROM_AN_OBJECT = "mkdocstrings may make it for"
 
 
 @per_site
@@ -49,8 +51,8 @@ def mark_directives(site: Generator, masked: MaskedSource) -> None:
     """Makes a link of each documented object, and gives the page its anchors."""
     for directive in _DIRECTIVE.finditer(masked.prose) if ":::" in masked.prose else ():
         name, options = directive[2], directive[3]
-        why = f"the directive ::: {name} may make it"
         if not (_is_python(site, options) and _DOTTED.fullmatch(name)):
+            why = f"the directive ::: {name} may make it"
             program = _add_click_ids(site, masked, options) if name == "mkdocs-click" else None
             masked.doubts.append(Doubt(why, f"{re.escape(program)}-.*" if program else ".*"))
             continue
@@ -69,7 +71,7 @@ def mark_directives(site: Generator, masked: MaskedSource) -> None:
             rf"{re.escape(name)}[\w.]*(?:--.*|\(.*|\[.*)",
             *(rf"{re.escape(one)}(?:\..*)?" for one in incomplete),
         ]
-        masked.doubts.append(Doubt(why, "|".join(patterns)))
+        masked.doubts.append(Doubt(f"{_FROM_AN_OBJECT} {name}", "|".join(patterns)))
 
 
 def _add_click_ids(site: Generator, masked: MaskedSource, options: str) -> str | None:
@@ -126,12 +128,22 @@ def _identifiers(site: Generator) -> dict[str, str]:
     return {name: page for page in pages for name in identifiers_in(site.tree.text(page))}
 
 
+class _SiteAnchors(NamedTuple):
+    pages: dict[str, str]  # by each anchor
+    doubts: set[Doubt]  # but for those about documented objects
+
+
 @per_site
-def _all_anchors(site: Generator) -> dict[str, Anchors]:
+def _all_anchors(site: Generator) -> _SiteAnchors:
     """This parses every page again, so it is asked only about a name that is about to be called broken."""
-    pages = (page for page in site.urls if paths.suffix_of(page) in MARKDOWN)
-    contents = ((page, site.read(page, "markdown", site.tree.text(page).encode(), PLAIN)) for page in pages)
-    return {page: site.anchors(page, "markdown", content) for page, content in contents}
+    found = _SiteAnchors({}, set())
+    for page in site.urls:
+        if paths.suffix_of(page) in MARKDOWN:
+            content = site.read(page, "markdown", site.tree.text(page).encode(), PLAIN)
+            anchors = site.anchors(page, "markdown", content)
+            found.pages.update(dict.fromkeys(anchors.names, page))
+            found.doubts.update(doubt for doubt in anchors.doubts if not doubt.why.startswith(_FROM_AN_OBJECT))
+    return found
 
 
 def as_reference(site: Generator, link: Link) -> Link:
@@ -160,15 +172,15 @@ def find_reference(site: Generator, page: str, name: str) -> ResolvedPath:
     is_elsewhere = "." in name or hasattr(builtins, name) or name in sys.stdlib_module_names
     if inventories and is_dotted and (is_elsewhere or any(name in url for url in inventories)):
         return ResolvedPath(page, Verdict.skipped(Reason.PLACEHOLDER, "a name in another project's inventory"))
-    for holder, anchors in _all_anchors(site).items():
-        if name in anchors.names:
-            return ResolvedPath(holder)
+    if holder := _all_anchors(site).pages.get(name):
+        return ResolvedPath(holder)
+    owner = re.split(r"[.(\[]|--", name)[0]
+    if owner != name and (owner in _documented_packages(site) or owner in identifiers):
+        return unsettled(page, f"{_FROM_AN_OBJECT} {owner}")
     if inventories and "std" in texts_in_settings(site):
         return unsettled(page, "it may be a label in another project's inventory")
-    for anchors in _all_anchors(site).values():
-        for doubt in anchors.doubts:
-            if re.fullmatch(doubt.names, name):
-                return unsettled(page, doubt.why)
+    if whys := [doubt.why for doubt in _all_anchors(site).doubts if re.fullmatch(doubt.names, name)]:
+        return unsettled(page, min(whys))
     if "." in name and _makes_api_pages(site):
         return unsettled(page, _why_unknown(site, name))
     return ResolvedPath(page, Verdict.broken(Reason.UNDEFINED_REFERENCE, "autorefs finds no such anchor either"))

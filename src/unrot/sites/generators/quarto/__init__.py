@@ -11,9 +11,12 @@ from unrot.sites.generators.quarto import crossrefs, reading, slugs
 from unrot.sites.generators.quarto.settings import SOURCES, all_settings, file_links, navigation, read_settings
 from unrot.sites.settings.data import front_matter
 from unrot.sites.site import ResolvedPath, unsettled
-from unrot.sites.spec import GeneratorSpec, Includes, Layout
+from unrot.sites.spec import GeneratorSpec, Includes, Layout, per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
+
+# quartodoc's interlinks filter takes this for the name of a Python object: `name`, or :class:`name`.
+_INTERLINK = re.compile(r"(?::[\w:+.-]+:)?`")
 
 
 def _has_nbdev(site: Generator) -> bool:
@@ -36,10 +39,24 @@ def _layout(site: Generator) -> Layout:
     )
 
 
+@per_site
+def _api_pages(site: Generator) -> set[str]:
+    """The files that quartodoc writes for the objects and the pages that its sections list."""
+    files = set()
+    for options in (settings.get("quartodoc") for settings in all_settings(site)):
+        entries = [entry for section in options.get("sections").items() for entry in section.get("contents").items()]
+        names = [entry.text() or entry.get("path").text() or entry.get("name").text() for entry in entries]
+        folder = paths.join(site.root, options.get("dir").text("reference"))
+        files |= {f"{folder}/{name.replace(':', '.')}.qmd" for name in names}
+        if options.is_set:
+            files.add(f"{folder}/{options.get('out_index').text('index.qmd')}")
+    return files
+
+
 def _publish(site: Generator) -> Iterator[tuple[str, str]]:
     for path in files_under(site.tree, site.root):
         url = f"/{stem_within(path, site.root)}.html"
-        if paths.suffix_of(path) not in SOURCES or "/_" in url or path.endswith("/README.md"):
+        if paths.suffix_of(path) not in SOURCES or "/_" in url or path.endswith(("/README.md", "/README.qmd")):
             continue
         front = front_matter(site.tree, path, "aliases", "output-file")
         for options in (front, *front.get("format").table().values()):
@@ -50,6 +67,7 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
         yield url, path
         for alias in front.get("aliases").texts():
             yield paths.join("/" if alias.startswith("/") else paths.parent(url), alias.partition("#")[0]), ""
+    yield from ((f"/{stem_within(file, site.root)}.html", "") for file in _api_pages(site))
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
@@ -61,6 +79,8 @@ def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         candidates += (f"{file}.{suffix}" for suffix in ("png", "svg", "jpg", "pdf"))
     if found := site.first_file([*candidates, f"{file}/index.html"]):
         return site.at_file(found, kind)
+    if file in _api_pages(site):
+        return ResolvedPath(file)
     names_a_source = paths.suffix_of(file) in SOURCES or (kind is Kind.IMAGE and not link.startswith("/"))
     resolved = site.at_url(page, link, kind)
     if names_a_source and not is_found(resolved) and not _doubt(site, link) and site.within_contents(file):
@@ -71,13 +91,10 @@ def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
 def _find_listed(site: Generator, page: str, link: str) -> ResolvedPath:
     """For what a listing or `render` names: a file or a folder, beside the page or at any depth below it."""
     path = site.file_named(page, link)
-    ending = "/" + link.strip("/")
-    is_below = site.tree.is_file(paths.join(paths.parent(page), link)) or any(
-        f"{ending}/" in f"{file}/" for file in site.urls if paths.inside(file, paths.parent(page))
-    )
-    return (
-        ResolvedPath(path) if is_below or site.tree.is_file(path) or site.tree.is_folder(path) else site.missing(path)
-    )
+    if site.first_file([path, paths.join(paths.parent(page), link)]) or site.tree.is_folder(path):
+        return ResolvedPath(path)
+    below = (file for file in site.urls if paths.inside(file, paths.parent(page)))
+    return ResolvedPath(path) if any(f"/{link.strip('/')}/" in f"{file}/" for file in below) else site.missing(path)
 
 
 def _include_candidates(site: Generator, page: str, name: str) -> list[str]:
@@ -100,7 +117,7 @@ def _find_in_navigation(site: Generator, file: str, link: str, kind: Kind) -> Re
 def _find_label(site: Generator, page: str, link: str, fragment: str, kind: Kind) -> ResolvedPath | None:
     if kind is Kind.LABEL:
         return crossrefs.find_reference(site, page, fragment)
-    if link.startswith("`"):  # quartodoc's interlinks filter takes this for the name of a Python object.
+    if _INTERLINK.match(link):
         return ResolvedPath(page, Verdict.skipped(Reason.PLACEHOLDER, "a name for the interlinks filter"))
     return None if link else crossrefs.find_in_other_chapter(site, page, fragment)
 

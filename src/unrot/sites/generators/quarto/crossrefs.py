@@ -36,9 +36,6 @@ class Labels(NamedTuple):
     in_output: frozenset[str]  # the prefixes that printed Markdown may use; "" stands for any
     headings: frozenset[str]
 
-    def has(self, name: str) -> bool:
-        return name in self.names or re.sub(r"-\d+$", "", name) in self.of_cells
-
 
 def labels_in(text: str) -> Labels:
     cells = list(cells_in(text))
@@ -77,14 +74,46 @@ def _labels(site: Generator, file: str) -> Labels:
     return known[file]
 
 
-@per_site
-def _book(site: Generator) -> list[str]:
-    return with_includes(site, chapters(site))
+class _Scope:
+    """The files that a cross-reference can reach, with the file that holds each of their labels."""
+
+    def __init__(self, site: Generator, pages: list[str]) -> None:
+        self.files = {file: _labels(site, file) for file in with_includes(site, pages)}
+        self.headings = {name: file for file, labels in self.files.items() for name in labels.headings}
+        self._names = {name: file for file, labels in self.files.items() for name in labels.names}
+        self._cells = {name: file for file, labels in self.files.items() for name in labels.of_cells}
+        self._printers = {prefix: file for file, labels in self.files.items() for prefix in labels.in_output}
+
+    def holder_of(self, name: str) -> str | None:
+        return self._names.get(name) or self._cells.get(re.sub(r"-\d+$", "", name))
+
+    def printer_of(self, name: str) -> str | None:
+        return self._printers.get(name.partition("-")[0]) or self._printers.get("")
 
 
 @per_site
-def _whole_project(site: Generator) -> list[str]:
-    return with_includes(site, list(site.urls))
+def _book(site: Generator) -> _Scope:
+    return _Scope(site, chapters(site))
+
+
+@per_site
+def _whole_project(site: Generator) -> _Scope:
+    return _Scope(site, list(site.urls))
+
+
+@per_site
+def _scopes_by_page(site: Generator) -> dict[str, _Scope]:
+    return {}
+
+
+def _scopes_of(site: Generator, page: str) -> list[_Scope]:
+    if page in _book(site).files:
+        return [_book(site)]
+    known, readers = _scopes_by_page(site), site.includers_of(page)
+    if page not in known:
+        known[page] = _Scope(site, [page, *readers])
+    is_a_draft = chapters(site) or not (readers or page in site.urls)  # It is not rendered yet.
+    return [known[page], _whole_project(site)] if is_a_draft else [known[page]]
 
 
 @per_site
@@ -111,29 +140,17 @@ def mark_references(site: Generator, masked: MaskedSource) -> None:
             masked.marks.append((match.start(1), f"#{written[0].lower()}{written[1:]}", Kind.LABEL, written))
 
 
-@per_site
-def _chapters_by_heading(site: Generator) -> dict[str, str]:
-    return {name: file for file in _book(site) for name in _labels(site, file).headings}
-
-
 def find_in_other_chapter(site: Generator, page: str, name: str) -> ResolvedPath | None:
     """In a book, `[text](#id)` reaches a heading in any chapter."""
-    holder = _chapters_by_heading(site).get(name)
+    holder = _book(site).headings.get(name)
     return ResolvedPath(holder) if holder and name not in _labels(site, page).headings else None
 
 
 def find_reference(site: Generator, page: str, name: str) -> ResolvedPath:
-    readers = site.includers_of(page)
-    if page in _book(site):
-        files = _book(site)
-    elif chapters(site) or not (readers or page in site.urls):  # It is a draft, which is not rendered yet.
-        files = [page, *_whole_project(site)]
-    else:
-        files = with_includes(site, [page, *readers])
-    if holder := next((file for file in files if _labels(site, file).has(name)), None):
+    scopes = _scopes_of(site, page)
+    if holder := next(filter(None, (one.holder_of(name) for one in scopes)), None):
         return ResolvedPath(holder)
-    for file in files:
-        if not _labels(site, file).in_output.isdisjoint(("", name.partition("-")[0])):
-            return unsettled(page, f"a code cell in {paths.name_of(file)} may print it")
+    if printer := next(filter(None, (one.printer_of(name) for one in scopes)), None):
+        return unsettled(page, f"a code cell in {paths.name_of(printer)} may print it")
     scope = "book" if chapters(site) else "page"
     return ResolvedPath(page, Verdict.broken(Reason.UNDEFINED_REFERENCE, f"nothing in this {scope} has that label"))

@@ -1,7 +1,9 @@
 """What conf.py says about a project: its extensions, and which files are its documents."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from unrot.sites.generator import Generator, stem_within
 from unrot.sites.spec import Decides, Dependence, Layout, per_site
@@ -103,6 +105,18 @@ def documents(site: Generator) -> dict[str, str]:
             if name not in found or paths.suffix_of(path) in ("rst", "md"):
                 found[name] = path
     return found
+
+
+@per_site
+def _sorted_names(site: Generator) -> list[str]:
+    return sorted(documents(site))
+
+
+def documents_matching(site: Generator, glob: str) -> Iterator[str]:
+    """Only the names that start as the glob does are tried."""
+    names, start = _sorted_names(site), re.split(r"[*?\[]", glob)[0]
+    following = (names[index] for index in range(bisect_left(names, start), len(names)))
+    return filter(re.compile(glob_pattern([glob])).fullmatch, takewhile(lambda name: name.startswith(start), following))
 
 
 @per_site

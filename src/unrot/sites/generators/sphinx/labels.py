@@ -1,6 +1,7 @@
 """Finds a label or a term, which may be in any document, in a docstring or in another project."""
 
 import re
+from collections.abc import Iterable
 
 from unrot.extract.encoding import intact_words, may_be_garbled
 from unrot.extract.rst import TERM, normal_name
@@ -53,8 +54,13 @@ def _misspellings(site: Generator) -> Misspellings:
 
 @per_site
 def _objects(site: Generator) -> frozenset[str]:
-    described = (name for _, file in outline.sources(site) for name in outline.outline_of(site, file).objects)
-    return docstrings.object_names(site).union(described)
+    return docstrings.object_names(site) | _described(site)
+
+
+@per_site
+def _described(site: Generator) -> frozenset[str]:
+    outlines = (outline.outline_of(site, file) for _, file in outline.sources(site))
+    return frozenset(name for one in outlines for name in (*one.objects, *one.modules))
 
 
 @per_site
@@ -112,13 +118,8 @@ def _holder(site: Generator, written: str, kind: Kind) -> str | None:
         return holder
     # A Markdown link may also name a function or a class, with the modules that it is in.
     is_an_object = kind is Kind.LINK and all(step in _objects(site) for step in name.removesuffix("()").split("."))
-    return site.root if is_an_object and (re.search(r"[._A-Z]", written) or _is_described(site, name)) else None
-
-
-def _is_described(site: Generator, name: str) -> bool:
-    """A plain word is defined somewhere in almost any code, so it counts only if a document describes it."""
-    outlines = (outline.outline_of(site, file) for _, file in outline.sources(site))
-    return any(name in one.objects or name in one.modules for one in outlines)
+    # A plain word is defined somewhere in almost any code, so it counts only if a document describes it.
+    return site.root if is_an_object and (re.search(r"[._A-Z]", written) or name in _described(site)) else None
 
 
 def _is_meant_as_a_path(site: Generator, page: str, link: str) -> bool:
@@ -171,10 +172,23 @@ def _without_an_inventory(site: Generator) -> Verdict:
 
 def _meant_nearby(site: Generator, page: str, name: str) -> str | None:
     """What else a Markdown link may have meant: a heading of its page, or a document beside it."""
-    beside = (entry.rpartition(".")[0] for entry in site.tree.entries(paths.parent(page)))
-    names = {one.lower() for one in (*anchor_names(site, page), *beside) if not re.fullmatch(r"(?:id\d+)?", one)}
-    nearby = OwnLabels(names, (), "")
-    return nearby.mistyped(name) or nearby.renamed(name)
+    known, folder = _names_nearby(site), paths.parent(page)
+    if page not in known:
+        known[page] = _as_labels(anchor_names(site, page))
+    if folder not in known:
+        known[folder] = _as_labels(entry.rpartition(".")[0] for entry in site.tree.entries(folder))
+    found = (known[place].mistyped(name) or known[place].renamed(name) for place in (page, folder))
+    return next(filter(None, found), None)
+
+
+@per_site
+def _names_nearby(site: Generator) -> dict[str, OwnLabels]:
+    """Those of each page and each folder that has been asked about."""
+    return {}
+
+
+def _as_labels(names: Iterable[str]) -> OwnLabels:
+    return OwnLabels({name.lower() for name in names if not re.fullmatch(r"(?:id\d+)?", name)}, (), "")
 
 
 def _why_elsewhere(lookup: intersphinx.Lookup) -> str:

@@ -116,9 +116,8 @@ class Linker:
     def _first_match(self, glob: str) -> str | None:
         site = self._site
         for page in [self._page, *site.includers_of(self._page)]:
-            pattern = re.compile(conf.glob_pattern([conf.document_name(site, page, glob)]))
-            own = stem_within(page, site.root)
-            if name := next((one for one in conf.documents(site) if one != own and pattern.fullmatch(one)), None):
+            matches = conf.documents_matching(site, conf.document_name(site, page, glob))
+            if name := next((one for one in matches if one != stem_within(page, site.root)), None):
                 return f"/{paths.inside(paths.join(site.root, name), conf.source_folder_of(site, page))}"
         return None
 
