@@ -114,6 +114,7 @@ PROGRESS = {
     "clock": (f"{DRAW} (function tick() {{ document.title = Date.now(); setTimeout(tick, 200) }})()", "ok"),
     "stuck": ("root.innerHTML = '<h1>News</h1><p>Loading news…</p>'", "unsure needs-javascript"),
     "spinner": ("root.innerHTML = '<h1>News</h1><div class=spinner></div>'", "unsure needs-javascript"),
+    "hidden-spinner": (f"{DRAW} root.innerHTML += '<link rel=stylesheet href=/a.css><p class=done>Loading…'", "ok"),
     "lost-chunk": (f"{DRAW} import('/chunk.js').catch(() => {{}})", "unsure needs-javascript"),
     "kettle": ("fetch('/api/kettle').then(() => root.innerHTML = '<p>Product not found</p>')", "broken soft-404"),
 }
@@ -122,7 +123,8 @@ PROGRESS = {
 def test_a_page_is_waited_for_and_is_unsure_if_it_does_not_finish(web):
     pages = {f"/{name}": shell(script) for name, (script, _) in PROGRESS.items()}
     site = web.site(pages | {"/": Reply(body=html() + "".join(f"<a href={path}>x</a>" for path in pages))})
-    expected = {f"/{name}": verdict for name, (_, verdict) in PROGRESS.items()}
+    site.routes["/a.css"] = Reply(body=".done { display: none }", headers={"Content-Type": "text/css"})
+    expected = {f"/{name}": verdict for name, (_, verdict) in PROGRESS.items()} | {"/a.css": "ok"}
     assert by_link(crawl(site.url, timeout=60)) == expected | {"/gone": "broken not-found"}
 
 

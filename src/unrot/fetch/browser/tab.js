@@ -83,20 +83,31 @@
   const FRAME = "nav, header, footer, aside";
   const MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, app-root";
   const SPINNERS = "[role=progressbar]:not([aria-valuenow]), progress:not([value])," +
-    "[class*=spinner i], [class*=skeleton i], [class~=loader i], [class~=loading i]";
-  const SAYS_LOADING = /^(?:(?:loading|please wait|fetching|chargement|wird geladen|cargando)(?:[ ,].{0,30})?(?:…|\.\.\.)|loading|please wait)$/i;
-  const isShown = (element) => element.checkVisibility() && !element.closest(`${FRAME}, h1, h2, h3, a, button, pre, code`);
+    "[class*=spinner i], [class*=skeleton i], [class~=loader i], [class~=loading i]:not(html, body)";
+  const LOADING = "loading|please wait|fetching|chargement|wird geladen|cargando";
+  const SAYS_LOADING = new RegExp(`^(?:(?:${LOADING})(?:[ ,].{0,30})?(?:…|\\.\\.\\.)|loading|please wait)$`, "i");
+  const A_SENTENCE = 60, A_PARAGRAPH = 200; // characters
+  let hasStyles = false;
 
-  // Style sheets are not loaded, so a spinner that one of them hides would look visible. That is why a spinner counts
-  // only on a page that has little else.
+  const isShown = (element) => {
+    if (element.closest(`${FRAME}, h1, h2, h3, a, button, pre, code`)) return false;
+    if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+    const box = element.getBoundingClientRect(); // A spinner has no size until its style sheet is there.
+    return !hasStyles || (box.width > 1 && box.height > 1 && box.bottom > 0 && box.right > 0);
+  };
+
+  const isEmptyMountPoint = (one) => !one.shadowRoot && !one.innerHTML.trim() && !one.closest(FRAME);
+
   const isLoading = (text) => {
-    const frames = [...document.querySelectorAll(FRAME)].filter((one) => !one.parentElement.closest(FRAME) && one.checkVisibility());
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const saysSo = (one) => !one.firstElementChild && SAYS_LOADING.test(one.textContent.trim()) && isShown(one);
+    if (SAYS_LOADING.test(text) || all("[aria-busy=true]").some(isShown)) return true;
+    if (new RegExp(LOADING, "i").test(text) && all("body *").some(saysSo)) return true;
+    // Class names say less, so they count only on a page that has little else.
+    const frames = all(FRAME).filter((one) => !one.parentElement.closest(FRAME) && one.checkVisibility());
     const mainText = text.length - frames.reduce((sum, one) => sum + (one.innerText?.length ?? 0), 0);
-    const some = (selector, test) => [...document.querySelectorAll(selector)].some(test);
-    const saysSo = () => some("body *", (one) => !one.firstElementChild && SAYS_LOADING.test(one.textContent.trim()) && isShown(one));
-    if (some("[aria-busy=true]", isShown) || SAYS_LOADING.test(text)) return true;
-    if (mainText >= 200) return !document.querySelector("link[rel~=stylesheet]") && saysSo();
-    return saysSo() || some(SPINNERS, isShown) || (mainText < 60 && some(MOUNT_POINTS, (one) => !one.shadowRoot && !one.innerHTML.trim()));
+    if (mainText < A_PARAGRAPH && all(SPINNERS).some(isShown)) return true;
+    return mainText < A_SENTENCE && all(MOUNT_POINTS).some(isEmptyMountPoint);
   };
 
   const shadowRoots = (node) => [...node.querySelectorAll("*")].flatMap(
@@ -120,6 +131,18 @@
     },
 
     scripts: () => [...document.scripts].map((script) => script.src),
+
+    styleSheets: () => [...document.querySelectorAll("link[rel=stylesheet][href]")]
+      .filter((link) => matchMedia(link.media || "all").matches).map((link) => link.href),
+
+    addStyles: (texts) => {
+      for (const text of texts) {
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync(text);
+        document.adoptedStyleSheets.push(sheet);
+        hasStyles = true;
+      }
+    },
 
     usedStandIns: () => [...inspected, ...[...read].filter((number) => !parsed.has(number))].map(Number),
 

@@ -13,7 +13,7 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Coroutine, Hashable
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,6 +37,7 @@ _TIME_TO_READ = 1.0  # seconds of a page's time that are kept for reading it
 _QUIET_LOOKS = 2
 _PATIENT_LOOKS = 30
 _MOST_REQUESTS = 500
+_MOST_STYLE_SHEETS = 20
 _ANSWERS_OF_A_POLL = 2  # A page that asks the same again after so many answers is polling, and will never stop.
 _NEEDED = ("document", "script", "xhr", "fetch")
 # tab.js uses the same two names of headers.
@@ -97,6 +98,7 @@ class Tab:
         self._answered: Counter[Hashable] = Counter()
         self._withheld: list[_Withheld] = []
         self._look = _Look()  # the latest
+        self._has_asked_for_styles = False
         self._missing_data: list[str] = []
         self._found_data: list[str] = []
         self._missing_scripts: list[Request] = []
@@ -213,6 +215,9 @@ class Tab:
             is_steady = now - changed > _QUIET and steady_looks >= _QUIET_LOOKS
             idle_looks = 0 if idle == now else idle_looks + 1
             has_waited = now - idle > _PATIENCE and idle_looks >= _PATIENT_LOOKS
+            if look.is_loading and is_steady and not self._has_asked_for_styles:
+                self._has_asked_for_styles = True
+                self._start(self._add_styles())
             if look.is_unfinished:
                 is_done = is_steady and has_waited and not look.has_timer_within(_LONGEST_WAIT)
             else:
@@ -227,6 +232,15 @@ class Tab:
                 self._note_unfinished(is_growing=is_growing)
                 return
             await asyncio.sleep(_POLL)
+
+    async def _add_styles(self) -> None:
+        """Style sheets are left out as a rule, but a page that seems to be loading may hide its spinner with one."""
+        with contextlib.suppress(Error):  # The page may be leaving.
+            addresses = [url for url in await self._call("styleSheets") if url.startswith(web.WEB)]
+            requests = [self._request_to(url, PAGE_SCRIPT) for url in addresses[:_MOST_STYLE_SHEETS]]
+            replies = await asyncio.gather(*map(self._load, requests))
+            texts = [reply.body.decode(errors="replace") for reply in replies if reply.succeeded]
+            await self._page.evaluate("texts => window.__unrot.addStyles(texts)", texts)
 
     def _note_unfinished(self, *, is_growing: bool) -> None:
         awaited = self._awaited()
@@ -295,7 +309,10 @@ class Tab:
             self._form_targets.add(event["url"].partition("#")[0])
 
     def _on_request(self, route: Route) -> None:
-        task = asyncio.create_task(self._answer(route))
+        self._start(self._answer(route))
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
         self._handlers.add(task)
         task.add_done_callback(self._handlers.discard)
 
@@ -341,26 +358,21 @@ class Tab:
     def _request_for(self, route: Route) -> Request | None:
         """None for what adds no link to a page. That covers beacons, whose answers no page can see."""
         asked = route.request
-        own = self._request
         url = web.parse(asked.url)
         if not url or not url.href.startswith(web.WEB) or asked.resource_type not in _NEEDED:
             return None
         headers = tuple(
             (name, value) for name, value in asked.headers.items() if name not in _NOT_FORWARDED and value.isascii()
         )
-        if url.origin == web.origin_of(own.url):
-            headers += own.headers
         post = None if asked.method in ("GET", "HEAD") else asked.post_data_buffer or b""
-        return Request(
-            url.href,
-            Depth.BODY,
-            own.trusted,
-            headers,
-            side_request=PAGE_SCRIPT if asked.resource_type == "script" else PAGE_DATA,
-            cookies=self._cookies,
-            head=asked.method == "HEAD",
-            from_page=FromPage(own.url, post),
-        )
+        request = self._request_to(url.href, PAGE_SCRIPT if asked.resource_type == "script" else PAGE_DATA, post)
+        return request._replace(headers=headers + request.headers, head=asked.method == "HEAD")
+
+    def _request_to(self, url: str, kind: str, post: bytes | None = None) -> Request:
+        own = self._request
+        headers = own.headers if web.origin_of(url) == web.origin_of(own.url) else ()
+        from_page = FromPage(own.url, post)
+        return Request(url, Depth.BODY, own.trusted, headers, kind, cookies=self._cookies, from_page=from_page)
 
     def _note_late_request(self, request: Request) -> None:
         """After a stand-in, a page that asks for something new was waiting for that answer."""
