@@ -29,7 +29,7 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
 
     verdicts = {**site.sitemap.left_alone, **pipeline.collector.skipped_urls(), **met}
     not_read = _pages_not_read(site, verdicts)
-    has_unread_pages = _add_problems(pipeline, site, {fault.url for fault in folded.on_generated_pages if fault.url})
+    has_unread_pages = _add_problems(pipeline, site, {fault.url for fault in folded.generated if fault.url})
     saw_all = not (pipeline.problems or pipeline.index.problems or any(map(not_read.get, _PARTS_LEFT_UNREAD)))
     pages = site.pages
     # Traffic is kept by path, so a copy at its original's path would count the same views again.
@@ -56,14 +56,15 @@ def sources_with_problems(pipeline: Pipeline) -> set[str]:
 def _report_faults(pipeline: Pipeline, folded: Folded) -> None:
     for fault in folded.kept:
         pipeline.collector.add(fault.url, fault.verdict, fault.at)
-    for fault in folded.on_generated_pages:
+    for fault in folded.generated:
         skipped = Verdict.skipped(Reason.ON_GENERATED_PAGE, fault.verdict.describe())
         pipeline.collector.add(fault.url, skipped, fault.at)
-    if links := {_name_of(fault) for fault in folded.on_generated_pages}:
-        first = min(folded.on_generated_pages, key=lambda fault: fault.at.position)
+    if links := {_name_of(fault) for fault in folded.generated}:
+        first = min(folded.generated, key=lambda fault: fault.at.position)
         count = "1 link that fails stands" if len(links) == 1 else f"{len(links):,} links that fail stand"
         pipeline.notes.append(
-            f"{count} only on generated pages, such as {_name_of(first)} on {first.at.source}. --all lists them"
+            f"{count} only on generated pages, or in the software's own menus, such as {_name_of(first)} on"
+            f" {first.at.source}. --all lists them"
         )
 
 

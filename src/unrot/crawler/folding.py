@@ -8,19 +8,28 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
+from unrot.crawler.url_forms import is_tool
+from unrot.model import Outcome
 from unrot.run.pipeline import Fault
+from unrot.urls import web
 
 
 class Folded(NamedTuple):
     kept: list[Fault]
-    on_generated_pages: list[Fault]  # the places of the links that stand nowhere else
+    generated: list[Fault]  # the places of the links that only the software has written
 
 
 def fold(faults: Sequence[Fault], originals: Mapping[str, str], generated: Set[str]) -> Folded:
-    editable = [fault for fault in faults if fault.at.source not in generated]
+    """`generated` are the generated pages that were read."""
+    editable, written_by_software = [], []
+    for fault in faults:
+        if fault.at.source in generated or _is_link_to_a_tool(fault):
+            written_by_software.append(fault)
+        else:
+            editable.append(fault)
     # `#top` has another URL on each view of a page, and is one fault all the same.
     known = {_link_of(fault) for fault in editable}
-    elsewhere = [fault for fault in faults if fault.at.source in generated and _link_of(fault) not in known]
+    elsewhere = [fault for fault in written_by_software if _link_of(fault) not in known]
     if not originals:
         return Folded(editable, elsewhere)
 
@@ -32,6 +41,14 @@ def fold(faults: Sequence[Fault], originals: Mapping[str, str], generated: Set[s
         pages_with[key(fault)].add(fault.at.source)
     shown = {shared: min(pages, key=lambda page: (page in originals, page)) for shared, pages in pages_with.items()}
     return Folded([fault for fault in editable if fault.at.source == shown[key(fault)]], elsewhere)
+
+
+def _is_link_to_a_tool(fault: Fault) -> bool:
+    """A wiki's sidebar offers "Related changes" on every page, and answers 404 where there are none."""
+    url, at = fault.url, fault.at
+    if not (url and url.startswith(f"{web.origin_of(at.source)}/")):
+        return False
+    return bool(at.region or fault.verdict.outcome is Outcome.UNSURE) and is_tool(url.partition("#")[0])
 
 
 def _link_of(fault: Fault) -> str:

@@ -5,7 +5,7 @@ from unrot.crawler.sampling import Brought
 from unrot.crawler.schedule import Schedule
 from unrot.crawler.scope import has_asset_suffix
 from unrot.crawler.site_state import SiteState
-from unrot.crawler.url_forms import Sort, form_of
+from unrot.crawler.url_forms import Sort, first_page_of, form_of
 from unrot.local.reader import Reading
 from unrot.model import Kind, RemoteTarget, Verdict
 from unrot.reasons import Reason
@@ -18,7 +18,7 @@ class Follower:
     def __init__(self, site: SiteState, schedule: Schedule) -> None:
         self._site = site
         self._schedule = schedule
-        self._ways_to_real_pages: set[str] = set()  # among the generated pages and the copies
+        self._found_on: dict[str, str] = {}  # the generated page or the copy that was first to link to an address
 
     def follow(self, reading: Reading, note: PageNote, asked_as: str) -> None:
         site, url = self._site, reading.document.url
@@ -40,8 +40,10 @@ class Follower:
         new_pages = [target.address for target in wanted if self._is_new_real_page(target.address)]
         if is_real:
             site.traps.note_page(asked_as, note, new_pages)
-        elif new_pages:
-            self._ways_to_real_pages.add(url)
+            if asked_as == url and (family := site.sampler.refund(self._found_on.pop(url, ""))):
+                self._schedule.offer_room(family)
+        else:
+            self._found_on.update(dict.fromkeys(new_pages, url))
         self._request(wanted, asked_as)
 
     def follow_file(self, reading: Reading) -> None:
@@ -54,8 +56,6 @@ class Follower:
         pages = self._site.pages
         if address not in pages.notes:
             return Brought.NO_PAGE
-        if address in self._ways_to_real_pages:
-            return Brought.WAY_TO_REAL_PAGES
         if address in pages.generated or pages.repeats_its_canonical(address):
             return Brought.GENERATED_PAGE
         return Brought.REAL_PAGE
@@ -64,8 +64,10 @@ class Follower:
         site = self._site
         if url in site.listed or url == site.pages.first:
             return False
-        if is_marked_as_generated(url, marks):
-            return True
+        if marks and is_marked_as_generated(url, marks, names_content=site.sampler.family_of(url) is None):
+            # Many sites keep the later pages of a list or a thread from search engines.
+            first_page = first_page_of(url)
+            return first_page == url or first_page not in site.pages.notes or first_page in site.pages.generated
         # Many templates write whatever URL was asked for as the canonical, sort order and all.
         return site.sampler.is_view(url) and (note.canonical != url or form_of(url).sort is Sort.ARRANGED)
 

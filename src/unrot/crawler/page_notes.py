@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from unrot.crawler.url_forms import Sort, form_of, subject_of
+from unrot.crawler.url_forms import subject_of
 from unrot.exchange import Observation
 from unrot.local.reader import Reading
 from unrot.model import Kind, RemoteTarget
@@ -15,7 +15,7 @@ _BOTH = frozenset({NOINDEX, NOFOLLOW})
 _NEITHER = frozenset[str]()
 _CANONICAL_HEADER = re.compile(r"<([^<>]*)>[^<,]*?\brel=\"?canonical\b", re.IGNORECASE)
 _FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!unrot|max-|unavailable_after)[\w-]+\s*:")
-_NUMBERED_OR_NAMESPACED = re.compile(r"/\d+(?:/|$)|[/=][^/=&]+(?::|%3A)")
+_NAMESPACE = re.compile(r"[/=][^/=&]+(?::|%3A)")  # as in a wiki's `Spezial:Suche`, whatever its language
 
 
 class PageNote(NamedTuple):
@@ -46,13 +46,11 @@ def marks_in(meta_words: frozenset[str], header: str) -> frozenset[str]:
     return _BOTH if "none" in words and "max-image-preview" not in words else _BOTH & words
 
 
-def is_marked_as_generated(url: str, marks: frozenset[str]) -> bool:
+def is_marked_as_generated(url: str, marks: frozenset[str], *, names_content: bool) -> bool:
     """Owners also keep pages of their own from search engines, such as `/thanks`. So the URL has to agree."""
-    if not marks:
-        return False
-    if form_of(url).sort is not Sort.CONTENT:
-        return True
-    return marks == _BOTH and bool(_NUMBERED_OR_NAMESPACED.search(url, len(web.origin_of(url))))
+    if not names_content:
+        return bool(marks)
+    return marks == _BOTH and bool(_NAMESPACE.search(url, len(web.origin_of(url))))
 
 
 def is_canonical_credible(url: str, note: PageNote, original: PageNote, *, names_home: bool) -> bool:

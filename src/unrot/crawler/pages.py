@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 
 from unrot.crawler.page_notes import PageNote, is_canonical_credible
+from unrot.crawler.url_forms import subject_of
 from unrot.urls import web
 from unrot.urls.page_paths import clean_path, join_key
 
@@ -47,7 +48,9 @@ class Pages:
         """Whether it is so plainly a copy that pages like it need not be read. A site may give all pages one title."""
         note = self.notes[url]
         original = self.notes.get(note.canonical)
-        return original is not None and note.canonical != url and original.title == note.title != self._first.title
+        if original is None or note.canonical == url or subject_of(url) != subject_of(note.canonical):
+            return False
+        return original.title == note.title != self._first.title
 
     def originals(self, moved: Mapping[str, str]) -> dict[str, str]:
         """The original of each copy. `moved` gives the end of each address that redirects."""

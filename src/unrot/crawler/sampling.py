@@ -16,7 +16,7 @@ from enum import Enum, auto
 from unrot.crawler.url_forms import Form, Sort, form_of, shape_of_path
 from unrot.urls import web
 
-_FAMILIES_IN_BUDGET = 50
+_SAMPLES_IN_BUDGET = 100
 _MACHINE_LINKS_OF_A_SHAPE = 3
 
 
@@ -25,7 +25,6 @@ class Brought(Enum):
 
     REAL_PAGE = auto()
     GENERATED_PAGE = auto()  # or a plain copy
-    WAY_TO_REAL_PAGES = auto()  # a generated page with a link to a real one that was not known yet
     NO_PAGE = auto()  # a file, a redirect or a failure
 
 
@@ -42,12 +41,13 @@ class Sampler:
     def __init__(self, budget: int, known: Container[str]) -> None:
         """`known` are the addresses that the crawl has taken up."""
         self._budget = budget
-        self._sample = max(1, budget // _FAMILIES_IN_BUDGET)
+        self._sample = max(1, budget // _SAMPLES_IN_BUDGET)
         self._known = known
         self._used = 0
         self._families: dict[str, _Family] = {}
         self._family_of: dict[str, str] = {}  # by address, for those that may be sampled
         self._under_way: set[str] = set()
+        self._spent: set[str] = set()  # the addresses that have counted
         self.bases: dict[str, str] = {}  # the page that each arranged view shows
         self._stand_ins: dict[str, str] = {}  # for a base that nothing links to, the view that is read in its place
         self._filters: dict[str, set[str]] = defaultdict(set)  # by path, the options that have stood alone
@@ -65,11 +65,13 @@ class Sampler:
         kind = form.query_shape if is_on_trial or form.sort is Sort.HISTORICAL else ""
         name = self._family_of[address] = f"{form.sort.name} {form.path_shape}?{kind}"
         if name not in self._families:
-            # A lone option may be what names the page, and a shop's first few products may all be out of stock.
-            may_name_pages = is_on_trial and len(form.options) == 1 and form.base.count("=") == 1
-            allowance = self._budget if may_name_pages and not form.has_view_word else self._sample
-            self._families[name] = _Family(allowance, is_on_trial)
+            self._families[name] = _Family(self._trial_for(form) if is_on_trial else self._sample, is_on_trial)
         return name
+
+    def _trial_for(self, form: Form) -> int:
+        """A lone option may be what names the page, and a shop's first few products may all be out of stock."""
+        may_name_pages = form.base.count("=") == 1 and not form.has_view_word
+        return self._budget if may_name_pages else 2 * self._sample
 
     def _form_of(self, address: str) -> Form:
         """A list may carry its sort order in every link to its next page. Each page is still read in one form."""
@@ -121,9 +123,20 @@ class Sampler:
             family.is_real = True
         if brought is Brought.GENERATED_PAGE or (brought is Brought.NO_PAGE and not family.is_on_trial):
             family.has_generated_pages = True
+            self._spent.add(address)
         else:
             family.used -= 1
             self._used -= 1
+        return name
+
+    def refund(self, address: str) -> str | None:
+        """For a page that has led to a new real page. Returns its family, if that has room again."""
+        if address not in self._spent:
+            return None
+        self._spent.remove(address)
+        name = self._family_of[address]
+        self._families[name].used -= 1
+        self._used -= 1
         return name
 
     def takes_machine_link(self, address: str) -> bool:

@@ -184,6 +184,10 @@ class Schedule:
         if test := site.traps.test_of_series(address):
             self._hold_for_test(test, found)
             return False
+        if trap := site.traps.cut_after_test(address, found.parent):
+            verdict = site.admitted[address] = Verdict.skipped(Reason.CRAWL_LIMIT, trap)
+            self._settle(target, verdict)
+            return False
         return True
 
     def _decide(self, found: _Found) -> bool:

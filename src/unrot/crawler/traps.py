@@ -105,9 +105,18 @@ class Traps:
             self._series[url] = self._dates[own]
         elif own == shape(parent):
             self._series[url] = self._series.get(parent, 0) + step
-        if self._series.get(url, 0) < self._longest_series or not self.endless.get(own):
+        return self._past_the_end(url, parent)
+
+    def cut_after_test(self, url: str, parent: str) -> str | None:
+        """For a URL that `cut` let pass, and that has since waited for the test of its series."""
+        if trap := self._past_the_end(url, parent):
+            self.cuts[trap] += 1
+        return trap
+
+    def _past_the_end(self, url: str, parent: str) -> str | None:
+        if self._series.get(url, 0) < self._longest_series or not self.endless.get(shape(url)):
             return None
-        trap = f"an endless series at {own}"
+        trap = f"an endless series at {shape(url)}"
         if parent in self._fruitful and not is_date(url):
             self.doubtful.add(trap)
         return trap

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from unrot.crawler.scope import has_asset_suffix
 from unrot.urls import web
 
-# These parameters say which page is meant, or which part of a long list.
+# These parameters say which part of a long list is meant, and which page.
+_PAGING = re.compile(r"page|paged|pg|page_?(?:no|num|number)|start|offset|ofs|skip|cursor|after|before")
 _NAMING = re.compile(
     r"[ptf]|.*id|title|name|slug|path|post|article|product|item|topic|thread|forum|board|cat|category|tag|author"
-    r"|lang|language|locale|hl|page|paged|pg|page_?(?:no|num|number)|start|offset|ofs|skip|cursor|after|before"
+    rf"|lang|language|locale|hl|{_PAGING.pattern}"
 )
 _DISPATCHER = re.compile(r"a|act|action|do|op|cmd|task|view|mode|option|route|format")
 _HASH = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # of a commit
@@ -28,7 +29,7 @@ _ARRANGING = re.compile(
 )
 _HISTORICAL = re.compile(
     r"(?:rev|rev2(?:\[\d\])?|revision|oldid|diff|difftype|old_version|version_from)=.+"
-    r"|(?:a|act|action|do)=(?:history|revisions|diff|blame|annotate|backlinks?)"
+    r"|(?:a|act|action|do)=(?:history|revisions|diff|blame|annotate|backlinks?|search)"
     rf"|(?:id2?|h|hb|hp|hpb|sha|commit|ref)={_HASH}"
 )
 _HISTORICAL_PATH = re.compile(
@@ -37,7 +38,7 @@ _HISTORICAL_PATH = re.compile(
 )
 # A real page may be called any of these, so they count only on a page that asks not to be indexed.
 _VIEW_WORD = re.compile(
-    r"(?:history|diff|compare|blame|annotate|changes|changeset|revisions?|rev|versions?|commits?|log|timeline"
+    r"(?:history|diff|compare|blame|annotate|changes|changeset|revisions?|rev|old|versions?|commits?|log|timeline"
     r"|backlinks|print|search)(?:\.\w+)?|special:.*"
 )
 _MAY_HAVE_VIEW_WORD = re.compile(rf"/(?:{_VIEW_WORD.pattern})(?:/|$)|{_HASH}")
@@ -49,7 +50,7 @@ class Sort(Enum):
     CONTENT = auto()  # It has a path, and at most parameters that name a page.
     UNKNOWN = auto()  # It has options or a telling word, so it may be generated.
     ARRANGED = auto()  # It shows its `base` in another order or layout.
-    HISTORICAL = auto()  # It is an old revision, a diff or a list of them.
+    HISTORICAL = auto()  # It is an old revision, a diff, or a list of changes, backlinks or hits.
 
 
 class Form(NamedTuple):
@@ -95,15 +96,29 @@ def form_of(url: str) -> Form:
         sort = Sort.UNKNOWN
     else:
         return _CONTENT
-    names = {f"{one.name}={one.value}" if _DISPATCHER.fullmatch(one.name) else one.name for one in parameters}
+    names = {f"{one.name}={one.value}" for one in parameters if _DISPATCHER.fullmatch(one.name)}
+    if sort is Sort.UNKNOWN:
+        names.update(one.name for one in parameters)
     query_shape = _NUMBER.sub("N", "&".join(sorted(names.union(words))))
     return Form(sort, origin + shape_of_path(path), query_shape, _with(address, kept), options, bool(words))
+
+
+def is_tool(url: str) -> bool:
+    """Whether it is one of the software's own pages, which no editor has written."""
+    form = form_of(url)
+    return form.sort is Sort.HISTORICAL or "special:" in form.query_shape
 
 
 def subject_of(url: str) -> str:
     """The URL with only those parameters that say which page is meant."""
     address, _, query = url.partition("?")
     return _with(address, [one for one in _parameters_of(query) if _NAMING.fullmatch(one.name)])
+
+
+def first_page_of(url: str) -> str:
+    """For a later page of a list or a thread. Any other URL is its own first page."""
+    address, _, query = url.partition("?")
+    return _with(address, [one for one in _parameters_of(query) if not _PAGING.fullmatch(one.name)])
 
 
 def shape_of_path(path: str) -> str:
