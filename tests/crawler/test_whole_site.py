@@ -181,6 +181,11 @@ def test_an_owners_hidden_page_and_the_later_pages_of_a_thread_are_real(web):
     assert places(site) == {"/gone": [f"{thread}&page=2", "/thanks"]}
 
 
+def test_a_list_is_read_though_its_next_page_is_nofollow(web):
+    first = Reply(body=html(body='<a href="?page=2" rel="nofollow">Next</a>'))
+    assert places(web.site({"/": first, "/?page=2": page("More", "/gone")})) == {"/gone": ["/?page=2"]}
+
+
 def test_a_link_on_a_nofollow_page_is_checked_once_a_real_page_has_it(web):
     routes = {"/": page("Home", "/?do=index", "/a"), "/?do=index": page("Index", "/gone", head=HIDDEN)}
     site = web.site(routes | {"/a": Reply(body=page("A", "/gone").body, delay=0.2)})

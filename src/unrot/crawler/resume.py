@@ -136,7 +136,8 @@ class ResumeFile:
         for url, packed in db.execute("SELECT url, page FROM pages").fetchall():
             trusted, base, anchors, links, *marking = json.loads(zlib.decompress(packed))
             resources, nofollow = marking if version > 1 else ([], [])
-            row = [trusted, base, anchors, [[*link, None] for link in links], resources, nofollow, [], ["", "", [], 0]]
+            with_roles, empty_note = [[*link, None] for link in links], ["", "", [], 0]
+            row = [trusted, base, anchors, with_roles, resources, nofollow, [], empty_note, ""]
             db.execute("DELETE FROM pages WHERE url = ?", (url,))
             if not self._store_page(url, json.dumps(row)):
                 dropped.add(url)
@@ -173,15 +174,18 @@ def _encode_page(reading: Reading, note: PageNote, anchors: PackedAnchors | None
     marked = sorted(marking.resources), sorted(marking.nofollow), sorted(marking.machine)
     stored_anchors = anchors.as_json() if anchors else []
     stored_note = [note.title, note.canonical, sorted(note.marks), note.digest]
-    return json.dumps([reading.document.trusted, content.base, stored_anchors, links, *marked, stored_note])
+    return json.dumps(
+        [reading.document.trusted, content.base, stored_anchors, links, *marked, stored_note, marking.encoding]
+    )
 
 
 def _decode_page(url: str, packed: bytes) -> StoredPage:
-    trusted, base, anchors, links, resources, nofollow, machine, stored_note = json.loads(zlib.decompress(packed))
+    row = json.loads(zlib.decompress(packed))
+    trusted, base, anchors, links, resources, nofollow, machine, stored_note, encoding = row
     title, canonical, marks, digest = stored_note
     note = PageNote(str(title), str(canonical), frozenset(marks), int(digest))
-    marking = Marking(frozenset(resources), frozenset(nofollow), frozenset(machine))
-    stored = StoredLinks([_decode_link(row, note.title) for row in links], base, marking)
+    marking = Marking(frozenset(resources), frozenset(nofollow), frozenset(machine), encoding=str(encoding))
+    stored = StoredLinks([_decode_link(link, note.title) for link in links], base, marking)
     return StoredPage(url, bool(trusted), PackedAnchors.from_json(anchors) if anchors else None, stored, note)
 
 
