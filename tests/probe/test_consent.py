@@ -7,6 +7,7 @@ FORM = "<p>We use cookies.</p><form><button><span>Accept all</span></button></fo
 GATES = {
     "known by its address": ({URL: redirect("https://consent.site-a.dev/m?c=1"), "*": Reply()}, GATE),
     "known by its heading": ({URL: redirect("/a/b"), "*": Reply(body=html("Acme", FORM, "Before you continue"))}, GATE),
+    "known by its title": ({URL: redirect("/a/b"), "*": Reply(body=html("Privacy settings", FORM))}, GATE),
     "in place of the page": ({URL: Reply(body=html("Age verification", "<button>I am over 18</button>"))}, GATE),
     "a banner on the page": ({URL: Reply(body=html("Rain", FORM + PROSE, "We value your privacy"))}, "ok"),
     "a banner after a redirect": ({URL: redirect("/a/b"), "*": Reply(body=html("Rain", FORM))}, "ok"),

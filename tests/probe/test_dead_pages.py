@@ -57,6 +57,13 @@ PAGES = {
         {URL: redirect("/suspended.html"), "https://site-a.dev/suspended.html": Reply(body=html("Site suspended", ""))},
         SOFT,
     ),
+    "the same, said only in the text": (
+        {URL: redirect("/suspended.cgi"), "*": Reply(body=html("Support", "This account has been suspended."))},
+        SOFT,
+    ),
+    "a server with no site": ({"*": Reply(body=html("Welcome to nginx!", SHORT))}, SOFT),
+    "a site that is down for now": ({"*": Reply(body=html("Down for maintenance", SHORT))}, "unsure server-error"),
+    "help on maintenance": ({URL: Reply(body=html("Maintenance mode", NOTE))}, "ok"),
     "help on suspended accounts": ({URL: Reply(body=html("Account suspended", NOTE))}, "ok"),
     "a room number": ({URL: Reply(body=html("Room 404", SHORT))}, "ok"),
     "an app that answers everything": ({"*": SHELL}, "ok"),

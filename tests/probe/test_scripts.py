@@ -17,6 +17,8 @@ REDIRECTS = {
     "href, with a comment": (with_script("// Moved.\n window.location.href = '/gone';"), DEAD),
     "once loaded": (with_script("window.onload = function () { location = '/gone'; };"), DEAD),
     "after a moment": (with_script("setTimeout(() => { location.assign('/gone') }, 3000);"), DEAD),
+    "through a variable": (with_script('const to = "/gone"; location.href = to;'), DEAD),
+    "from a page with nothing else": (Reply(body="<body onload='location.replace(newHome())'>"), UNSURE),
     "at a session's end": (with_script("setTimeout(() => { location = '/gone' }, 900000)"), "ok"),
     "on a condition": (with_script("if (isPhone) location = '/gone'"), "ok"),
     "in a function": (with_script("function leave() { location = '/gone' }"), "ok"),
@@ -63,6 +65,7 @@ FRAGMENTS = {
     "a heading on a page with no script": ("<h2>Snow &amp; ice</h2>", "broken missing-fragment"),
     "a heading that has another id": (f"<h2 id=cold>Snow &amp; ice</h2>{SCRIPT}", "broken missing-fragment"),
     "another heading": (f"<h2>Snow</h2>{SCRIPT}", "broken missing-fragment"),
+    "a script sends fragments on": ("<script>if (location.hash) location = '/all' + location.hash</script>", UNSURE),
     "a page that is yet to load": (f"<main><p>Loading guides…</p></main>{SCRIPT}", UNSURE),
 }
 

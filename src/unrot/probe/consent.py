@@ -3,7 +3,7 @@
 import re
 
 from unrot.model import Verdict
-from unrot.probe.outlines import outline_of
+from unrot.probe.outlines import is_short, outline_of
 from unrot.probe.policy import History
 from unrot.reasons import Reason
 from unrot.urls import web
@@ -38,6 +38,8 @@ def stop_at_consent(history: History) -> Verdict | None:
     outline = outline_of(page)
     if len(outline.text) > _LONGEST_GATE:
         return None
+    if was_diverted and is_short(outline) and re.search(r"(?i)\b(?:privacy|cookies?|consent)\b", outline.title):
+        return _GATE
     # A banner may hold the first heading of a page, but it never gives the page its title.
     headlines = (outline.title, outline.heading) if was_diverted else (outline.title,)
     return _GATE if any(re.match(_GATE_HEADLINE, headline) for headline in headlines) else None

@@ -47,12 +47,21 @@ def judge_page(probe: LinkProbe, page: Observation) -> Request | Verdict | None:
     signs = _parking_signs(page, outline)
     if signs:
         return _judge_parking(probe, page, outline, signs)
+    if is_short(outline) and any(map(wording.states_outage, (outline.title, outline.heading))):
+        return _judge_outage(probe, page)
     verdict = _judge_soft_404(probe, page, outline)
     # What is wanted for its body, such as a sitemap, is judged by the code that reads it.
     is_a_link = page.request.depth is not Depth.BODY
     if verdict is None and is_a_link and not page.is_rendered and is_page_in_place_of_file(page):
         return _judge_file(probe, page)
     return verdict
+
+
+def _judge_outage(probe: LinkProbe, page: Observation) -> Request | Verdict | None:
+    is_like_decoy = is_like_a_made_up_path(probe, page)
+    if isinstance(is_like_decoy, Request):
+        return is_like_decoy
+    return Verdict.unsure(Reason.SERVER_ERROR, "the site says that it is unavailable") if is_like_decoy else None
 
 
 def _judge_file(probe: LinkProbe, page: Observation) -> Request | Verdict | None:
@@ -104,14 +113,13 @@ def _judge_soft_404(probe: LinkProbe, page: Observation, outline: "Outline") -> 
     if isinstance(decoy, Request):
         return decoy
     is_like_decoy = are_alike(page, decoy.page)
-    was_sent_there = page.url != probe.first.url and wording.is_about_errors(web.parsed(page.url).pathname)
     links_to_error_page = wording.is_about_errors(path.rstrip("/").rpartition("/")[2])
     broken = _says(stated[0] if stated else headlines[-1])
     if is_like_decoy and decoy.verdict.outcome is Outcome.OK and not links_to_error_page:
         return broken
     if not stated or not is_short(outline):
         return None
-    if was_sent_there and not wording.is_about_errors(path):
+    if _was_sent_to_error_page(probe, page):
         return broken
     is_a_topic = all(map(wording.may_be_topic, stated))
     if decoy.verdict.reason is Reason.NOT_FOUND and not is_like_decoy:
@@ -137,8 +145,11 @@ def _is_an_article(page: Observation, outline: "Outline", *, is_a_topic: bool) -
 
 def _judge_text_alone(probe: LinkProbe, page: Observation, outline: "Outline") -> Request | Verdict | None:
     """For an error page whose title and heading, if it has any, are only the site's name."""
-    if page.is_rendered or not is_short(outline) or not wording.mentions_missing(outline.text):
+    is_stated = wording.states_error(outline.text.removeprefix(outline.heading).strip())
+    if page.is_rendered or not is_short(outline) or not (is_stated or wording.mentions_missing(outline.text)):
         return None
+    if _was_sent_to_error_page(probe, page):
+        return _says(outline.text)
     # An app may hold all of its views, with the one for errors hidden among them.
     may_hide_it = b"<script" in page.body and re.search(rb"\shidden\b|display:\s*none|\sv-(?:if|else|show)", page.body)
     if may_hide_it or is_home(probe.first.url) or wording.is_about_errors(web.parsed(probe.first.url).pathname):
@@ -149,7 +160,12 @@ def _judge_text_alone(probe: LinkProbe, page: Observation, outline: "Outline") -
     if is_like_decoy:
         return _says(outline.text)
     is_all_that_it_says = not outline.heading and len(outline.text) < _A_PARAGRAPH
-    return _ON_ONE_SIGN if is_all_that_it_says and wording.states_error(outline.text) else None
+    return _ON_ONE_SIGN if is_all_that_it_says and is_stated else None
+
+
+def _was_sent_to_error_page(probe: LinkProbe, page: Observation) -> bool:
+    asked, answered = (web.parsed(url).pathname for url in (probe.first.url, page.url))
+    return wording.is_about_errors(answered) and not wording.is_about_errors(asked)
 
 
 def _says(words: str) -> Verdict:

@@ -78,7 +78,7 @@ def lost_in_a_section(probe: LinkProbe, final: FinalResponse) -> Request | Verdi
     before, after = _steps(first.pathname), _steps(end.pathname)
     if not before or not after or before[-1].partition(".")[0] in web.unescape(end.pathname).lower():
         return None
-    if len(after) >= len(before) and after[-1].partition(".")[0] not in _LANDING_PAGES:
+    if len(after) >= max(2, len(before)) and after[-1].partition(".")[0] not in _LANDING_PAGES:
         return None
     folder = first.pathname.rstrip("/").rpartition("/")[0]
     made_up = f"{first.origin}{folder}/{made_up_name(first.href)}"

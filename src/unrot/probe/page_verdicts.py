@@ -9,7 +9,7 @@ from unrot.probe.policy import FinalResponse
 from unrot.probe.quirks import quirk_for
 from unrot.probe.render import is_placeholder
 from unrot.probe.routes import DOCSIFY_HINT, is_docsify, place_in_view
-from unrot.probe.scripts import heading_hint, heading_hints
+from unrot.probe.scripts import heading_hint, heading_hints, sends_fragments_on
 from unrot.reasons import Reason
 from unrot.resolve.fragments import judge_fragment
 from unrot.urls import web
@@ -29,7 +29,7 @@ def anchors_of(page: Observation, content: Content | None = None) -> PackedAncho
         anchors = anchors._replace(doubt=None, hinted=frozenset([DOCSIFY_HINT] if is_docsify(page) else []))
     elif anchors.scripted:
         hinted = anchors.hinted | heading_hints(page.body)
-        doubt = Reason.NEEDS_JAVASCRIPT if is_placeholder(page) else anchors.doubt
+        doubt = Reason.NEEDS_JAVASCRIPT if is_placeholder(page) or sends_fragments_on(page.body) else anchors.doubt
         anchors = anchors._replace(names=anchors.names | page.loaded_icons, hinted=hinted, doubt=doubt)
     return PackedAnchors.pack(anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED))
 

@@ -22,6 +22,7 @@ _TELLING_TAGS = re.compile(
 _CUES = re.compile(
     rb"404|410|found|find|exist|missing|available|removed|deleted|such|sale|parked|domain|moment|human|robot|challenge"
     rb"|browser|pardon|nothing|suspend|deactivated|disabled|expired|paused|configured|connected|gesperrt|suspensa"
+    rb"|default|nginx|maintenance|exceeded"
     rb"|continu|privacy|consent|age verif|are you|bevor sie|avant d|"
     rb"bot ver|a bot|refresh|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|[\xd0\xd1\xe3-\xed]"
 )
@@ -37,9 +38,16 @@ def is_plain(page: Observation) -> bool:
     if b"<script" in tags or b"<iframe" in tags:
         may_be_parked = b"/lander" in body or b"parking" in body or b"bodis" in body
         return not (may_be_parked or may_hold_wall(body) or may_be_challenge(body) or may_navigate(body))
-    return True
+    return b"onload" not in body[:600] or not may_navigate(body)
 
 
 def _may_say_missing(body: bytes) -> bool:
     """For an error page that says so only in its text. These searches for bytes cost far less than one pattern."""
-    return b">404" in body or b"ot found" in body or b"ot Found" in body or b"be found" in body or b"t exist" in body
+    return (
+        b">404" in body
+        or b"ot found" in body
+        or b"ot Found" in body
+        or b"be found" in body
+        or b"t exist" in body
+        or b"uspended" in body
+    )

@@ -17,14 +17,20 @@ _INLINE_SCRIPT = (
 )
 _LOCATION = r"(?:(?:window|document|self|top)\.){0,2}location"
 _FUNCTION = r"(?:function\(\)|\(\)=>)"
-_WHEN = rf"(?:(?:window\.)?onload={_FUNCTION}|(?P<timer>(?:window\.)?setTimeout\({_FUNCTION}))\{{?"
+_ON_LOAD = r"""(?:window\.)?onload=|(?:window|document)\.addEventListener\(["'](?:load|DOMContentLoaded)["'],"""
+_WHEN = rf"(?:{_ON_LOAD}|(?P<timer>(?:window\.)?setTimeout\()){_FUNCTION}\{{?"
+_ONE_VARIABLE = r"""^(?:var|let|const)(?P<name>\w+)=(?P<value>["'][^"']*["']);(?P<before>.*[=(])(?P=name)\b"""
 _ONLY_REDIRECTS = (
     rf"(?:{_WHEN})?{_LOCATION}(?:(?:\.href)?=|\.replace\(|\.assign\()"
     rf"""(?P<quote>["'`])(?P<address>(?:(?!\$\{{)[^"'`])+)(?P=quote)(?:\+{_LOCATION}\.(?:hash|search))*"""
     r"[);}]*(?(timer),(?P<delay>\d{1,9})\);?)"
 )
 _NAVIGATES = rb"\blocation(?:\.href|\.pathname)?\s*=[^=]|\b(?:location|l|loc)\.(?:replace|assign)\("
-_SAYS_REDIRECT = r"(?i)\bredirect(?:ing|ed)\b|^redirect\W*$|\bpage (?:has )?moved\b"
+_ON_A_FRAGMENT = (
+    rb"\bif\s*\([^;{}]{0,80}location\.hash[^;]{0,120}?location(?:(?:\.href)?\s*=(?!=)|\.replace\(|\.assign\()"
+    rb"[^;]{0,200}\+\s*(?:window\.)?location\.hash"
+)
+_SAYS_REDIRECT = r"(?i)\bredirect(?:ing|ed)\b|^redirect\W*$|\b(?:page|has) moved\b"
 _HEADING_WITHOUT_ID = rb"(?is)<h[1-6](?![^>]{0,500}\sid=)[^>]{0,500}>(.{1,400}?)</h[1-6]"
 
 
@@ -41,6 +47,7 @@ def redirect_by_script(page: Observation) -> str | None:
         code = re.sub(r"(?m)^\s*//.*", "", script)
         # Spaces go, unless they are inside a string.
         code = re.sub(r"""(["'`][^"'`]*["'`])|\s+""", lambda part: part[1] or "", code)
+        code = re.sub(_ONE_VARIABLE, r"\g<before>\g<value>", code)
         redirect = re.fullmatch(_ONLY_REDIRECTS, code)
         if not redirect or int(redirect["delay"] or 0) > _LONGEST_DELAY:
             continue
@@ -56,13 +63,22 @@ def redirect_by_script(page: Observation) -> str | None:
 
 
 def announces_redirect(page: Observation) -> bool:
-    """Whether the page says that it leads on, and has a script that works out where to."""
+    """Whether the page says that it leads on, or says nothing at all, and has a script that works out where to."""
     body = page.body
-    if not (b"edirect" in body or b"oved" in body) or not may_navigate(body):
+    # An app loads its code, and challenges and parked domains have rules of their own.
+    is_bare = len(body) < _LONGEST_SCRIPT and not re.search(rb"src=|cookie|reload|/lander", body)
+    if not (is_bare or b"edirect" in body or b"oved" in body) or not may_navigate(body):
         return False
     outline = outline_of(page)
+    if is_bare and not outline.text:
+        return True
     lines = (outline.title, outline.heading, outline.text[:80])
     return is_short(outline) and any(re.search(_SAYS_REDIRECT, line) for line in lines)
+
+
+def sends_fragments_on(body: bytes) -> bool:
+    """Whether a script takes a visitor who comes with a fragment to another page, as after a long page was split."""
+    return b"location.hash" in body and bool(re.search(_ON_A_FRAGMENT, body))
 
 
 def heading_hints(body: bytes) -> set[str]:

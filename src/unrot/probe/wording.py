@@ -21,6 +21,7 @@ _SUSPENDED = (
     r"(?:(?:this|the|your) )?(?:hosting )?(?:account|(?:web ?)?site|hosting|service|store|shop|blog|app|deployment) "
     r"(?:has been |has |is )?(?:temporarily |currently )?(?:suspended|deactivated|disabled|expired|paused)"
     r"|(?:domain|site) (?:is )?not (?:yet )?(?:configured|connected)"
+    r"|default web ?site page|welcome to nginx|apache2 \w+ default page"
     r"|(?:account|webseite|domain) gesperrt|(?:compte|site) suspendu|cuenta suspendida|conta suspensa"
 )
 _CODE = r"(?:(?:http )?(?:error|erreur|fehler) )?(?:404|410)(?: error)?"
@@ -29,6 +30,11 @@ _IS_ERROR = re.compile(
     rf"(?:{_CODE}|(?:{_CODE}\W+)?(?:{_MISSING})(?:\W+{_CODE})?|{_SUSPENDED})\W*"
 )
 _IS_TOPIC = re.compile(rf"(?:{_CODE}(?:\W+not found)?|not found(?:\W+{_CODE})?|{_SUSPENDED})\W*")
+_IS_OUTAGE = re.compile(
+    r"(?:(?:(?:this|the) )?(?:web ?)?(?:site|service|store|shop) (?:is )?(?:temporarily |currently )?"
+    r"(?:unavailable|down for maintenance|under maintenance)|(?:down for|under) maintenance|maintenance mode"
+    r"|(?:bandwidth|resource) limit (?:is )?exceeded)\W*"
+)
 _SAYS_MISSING = re.compile(rf"{_MISSING}|\b404\b")
 _APOLOGY = re.compile(
     r"\b(?:o+ps|whoops|uh.oh|sorry|lost|no match|wrong turn|unknown (?:page|route)"
@@ -50,6 +56,10 @@ def states(pattern: re.Pattern[str], headline: str) -> bool:
 
 def states_error(headline: str) -> bool:
     return states(_IS_ERROR, headline)
+
+
+def states_outage(headline: str) -> bool:
+    return states(_IS_OUTAGE, headline)
 
 
 def may_be_topic(headline: str) -> bool:

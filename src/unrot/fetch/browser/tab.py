@@ -35,7 +35,7 @@ _POLL = 0.05
 _TIME_TO_READ = 1.0  # seconds of a page's time that are kept for reading it
 # On a busy machine a page gets few turns, however long it is waited for. So each wait is also counted in looks.
 _QUIET_LOOKS = 2
-_PATIENT_LOOKS = 30
+_PATIENT_LOOKS = 15
 _MOST_REQUESTS = 500
 _MOST_STYLE_SHEETS = 20
 _ANSWERS_OF_A_POLL = 2  # A page that asks the same again after so many answers is polling, and will never stop.
@@ -197,6 +197,7 @@ class Tab:
         start = changed - self._paused
         most_links = steady_looks = idle_looks = 0
         while not self._moved_to:
+            before = time.monotonic()
             look = _Look(**await self._call("look"))
             now = time.monotonic()
             awaited = self._awaited()
@@ -226,7 +227,9 @@ class Tab:
                 return
             # A slow answer is waited for as long as the page's time allows, less what it takes to read the page.
             time_left = (deadline.when() or math.inf) - asyncio.get_running_loop().time()
-            is_overdue = time_left < _TIME_TO_READ or (has_waited and now - self._paused - start > _LONGEST_WAIT)
+            is_overdue = time_left < _TIME_TO_READ + 4 * (now - before) or (
+                has_waited and now - self._paused - start > _LONGEST_WAIT
+            )
             has_had_time = now - self._paused - start > _PATIENCE
             if is_overdue and has_had_time and not any(load.is_queued for load in awaited):
                 self._note_unfinished(is_growing=is_growing)
