@@ -1,4 +1,4 @@
-from support.generators import GENERATED, NO_ANCHOR, detail_on, verdict_on
+from support.generators import GENERATED, NO_ANCHOR, detail_on, faults_in, verdict_on
 from support.tables import table
 
 SITE = {".vitepress/config.ts": "export default {}"}
@@ -59,3 +59,12 @@ def test_a_component_may_keep_its_state_in_the_fragment(tree):
     files = SITE | {".vitepress/theme/List.vue": template("<p />", "parse(location.hash)")}
     assert verdict_on(tree, files, "a.md", "<List />\n\n[x](#sort=name)") == GENERATED
     assert verdict_on(tree, files, "a.md", "<List />\n\n[x](#sort)") == NO_ANCHOR
+
+
+def test_each_component_of_a_file_makes_its_own_ids(tree):
+    code = "function Row() { return <p id='a' /> }\nexport const Box = () => <Row />\nexport const Hero = () => <p />"
+    files = {"docusaurus.config.js": "module.exports = {}", "docs/all.jsx": code}
+    page = "import {Box, Hero} from './all'\n\n<%s />\n\n[x](#a)"
+    assert faults_in(tree, files | {"docs/a.mdx": page % "Box", "docs/b.mdx": page % "Hero"}) == {
+        "docs/b.mdx:5 #a": "broken"
+    }

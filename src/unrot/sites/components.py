@@ -28,6 +28,7 @@ _EVEN_A_NEAR_MISS = ".+"  # for a component that shows a document with headings 
 _CODE_SUFFIXES = ("vue", "astro", "svelte", "js", "jsx", "ts", "tsx")
 _MOST_FILES = 60  # for one component, with all that it uses
 _IMPORT = re.compile(r"""^[ \t]*(?:import|export)\s+([\w\s{},*$]{1,2000}?)\s*from\s*["']([^"'\n]+)["']""", re.M)
+_DEFINITION = re.compile(r"^(?P<exported>export )?(?:default )?(?:async )?(?:function|const|class) (?P<name>\w+)", re.M)
 _TAG = re.compile(r"(?<![\w\\])<([A-Z]\w*|[a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?=[\s/>.])")
 _CODE_IN_A_PROP = re.compile(r"=\{\s*`[^`]*`")  # An example that is shown as text uses no component.
 _ID = re.compile(
@@ -198,8 +199,9 @@ def _read_component(site: Generator, first: str, first_name: str, dialect: Diale
             break
         if paths.suffix_of(file) not in _CODE_SUFFIXES:  # a drawing, imported as a component
             continue
-        code = site.tree.text(file)
-        own, imports = _ids_in(code), _imports_in(code)
+        imports = _imports_in(site.tree.text(file))
+        code = _code_for(name, site.tree.text(file))
+        own = _ids_in(code)
         made.ids.update(own.ids)
         made.patterns.update(own.patterns)
         if _READS_THE_HASH.search(code):
@@ -221,6 +223,21 @@ def _read_component(site: Generator, first: str, first_name: str, dialect: Diale
             elif source and _SHOWS_A_DOCUMENT.search(child) and not _WIDGET.fullmatch(child):
                 made.patterns.add(_ANY)
     return made
+
+
+def _code_for(name: str, code: str) -> str:
+    """Of a file that exports several components, the named one with all else in the file that it mentions."""
+    starts = list(_DEFINITION.finditer(code))
+    if not any(one["name"] == name and one["exported"] for one in starts):
+        return code
+    ends = [*(one.start() for one in starts[1:]), len(code)]
+    unused: dict[str, str] = {}
+    for start, end in zip(starts, ends, strict=True):
+        unused[start["name"]] = unused.get(start["name"], "") + code[start.start() : end]
+    used = [unused.pop(name)]
+    for definition in used:
+        used += [unused.pop(word) for word in dict.fromkeys(re.findall(r"\w+", definition)) if word in unused]
+    return "".join(used)
 
 
 def _file_of(site: Generator, user: str, name: str, source: str, dialect: Dialect) -> str | None:

@@ -23,7 +23,7 @@ def is_missing_image(site: "Generator", page: str, link: str, resolved: Resolved
     path = paths.join(paths.parent(page), link)
     if paths.inside(path, top_of(site)) is None:
         return False
-    if any(site.usual_may_be_made(one) for one in (path, resolved.path)):
+    if any(site.usual_may_be_made(one) for one in (path, resolved.path)) or site.in_another_language(path):
         return False
     if not site.spec.is_a_guess:
         # A known generator has a cause for its doubt, such as a theme or a plugin. Those bring folders of their own.

@@ -66,3 +66,9 @@ def test_meta_files(tree):
     }
     expected = ["next.config.mjs:3 /lost", "content/_meta.js:3 gone", "content/_meta.js:5 /nowhere"]
     assert faults_in(tree, files) == dict.fromkeys([*expected, "app/_meta.global.js:3 c-d"], "broken")
+
+
+def test_the_older_router_counts_a_link_from_the_route_without_its_final_slash(tree):
+    files = {"next.config.js": "module.exports = require('nextra')({})({trailingSlash: true})", "pages/b.mdx": ""}
+    assert verdict_on(tree, files, "pages/a.mdx", "[x](./b.mdx)") == "ok"
+    assert verdict_on(tree, files, "pages/a.mdx", '<a href="./b">x</a>') == MISSING

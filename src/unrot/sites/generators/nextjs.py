@@ -193,7 +193,10 @@ def _served(site: Generator, url: str, kind: Kind, language: str, locales: Local
 
 def find_url(site: Generator, page: str, link: str, kind: Kind, locales: Locales) -> ResolvedPath:
     """Next.js's links add the base path, so a URL may spell it or not."""
-    start = "/" if link.startswith("/") else paths.parent(site.url_of(page))
+    own_url = site.url_of(page)
+    if kind is Kind.LINK and any(paths.inside(page, folder) for folder in folders(site, "pages")):
+        own_url = own_url.rstrip("/") or "/"  # This router counts a link from the route, which has no final slash.
+    start = "/" if link.startswith("/") else paths.parent(own_url)
     url = paths.join(start, link)
     if site.base and (inner := paths.inside(url, site.base)) is not None and not site.served(url):
         url = f"/{inner}"

@@ -138,38 +138,40 @@ def mark_operation(site: Generator, masked: MaskedSource) -> None:
 
 
 @per_site
-def _operations_by_file(site: Generator) -> dict[str, set[tuple[str, str]]]:
-    """Starts empty. A path whose operations are in another file has the method `$ref`."""
-    return {}
-
-
-def _has_operation(site: Generator, file: str, method: str, path: str) -> bool:
-    known = _operations_by_file(site)
-    if file not in known:
+def _files_by_operation(site: Generator) -> dict[tuple[str, str], list[str]]:
+    """By method and path. `$ref` stands for the methods of a path, or the paths, that another file holds."""
+    found: dict[tuple[str, str], list[str]] = {}
+    for file in _descriptions(site):
         description = read_data_or_nothing(site.tree, file)
-        items = description.get("paths").table().items()
-        known[file] = {(key, name.rstrip("/")) for name, item in items for key in item.table()}
-        known[file] |= {("webhook", name.rstrip("/")) for name in description.get("webhooks").table()}
-        if not known[file]:  # It cannot be parsed, or its paths are all in another file.
-            known[file] = {("$ref", "*")}
-    return not known[file].isdisjoint([(method, path), ("$ref", path), ("$ref", "*")])
+        keys = [(method, path) for path, item in description.get("paths").table().items() for method in item.table()]
+        keys += (("webhook", name) for name in description.get("webhooks").table())
+        for method, path in keys or [("$ref", "$ref")]:
+            found.setdefault((method, path.rstrip("/")), []).append(file)
+    return found
+
+
+@per_site
+def _files_by_name(site: Generator) -> dict[str, set[str]]:
+    """A file is named by its path or the end of that, with its suffix or without."""
+    found: dict[str, set[str]] = {}
+    for file in _descriptions(site):
+        steps = file.removeprefix(site.root).split("/")
+        for name in ("/".join(steps[start:]) for start in range(1, len(steps))):
+            for form in (name, name.rpartition(".")[0]):
+                found.setdefault(f"/{form}", set()).add(file)
+    return found
 
 
 def find_for_page(site: Generator, entry: str) -> ResolvedPath:
-    """A file is named by its path, or by its name without the suffix."""
     operation, guess = _OPERATION.fullmatch(entry), paths.join(site.root, quote(entry))
     if operation is None:
         return ResolvedPath(guess, MISSING)
-    files = _descriptions(site)
-    if name := operation["file"]:
-        files = [
-            file
-            for file in files
-            if any(one.endswith(paths.join("/", name)) for one in (file, file.rpartition(".")[0]))
-        ]
-        if not files:
-            return site.missing(paths.join(site.root, name))
-    for file in files:
-        if _has_operation(site, file, operation["method"].lower(), operation["path"].rstrip("/")):
-            return ResolvedPath(file)
-    return ResolvedPath(guess, MISSING._replace(detail="no OpenAPI file of the site has this operation"))
+    name, method, path = operation["file"], operation["method"].lower(), operation["path"].rstrip("/")
+    named = _files_by_name(site).get(paths.join("/", name)) if name else None
+    if name and not named:
+        return site.missing(paths.join(site.root, name))
+    for key in ((method, path), ("$ref", path), ("$ref", "$ref")):
+        for file in _files_by_operation(site).get(key, ()):
+            if named is None or file in named:
+                return ResolvedPath(file)
+    return ResolvedPath(guess, MISSING._replace(detail=f"{name or 'each OpenAPI file'} lacks this operation"))
