@@ -47,6 +47,7 @@ FORMS = {
     "a company's history": ("/about/history", Sort.UNKNOWN),
     "a folder": ("/list?dir=photos", Sort.UNKNOWN),
     "an order by its number": ("/status?order=1234", Sort.UNKNOWN),
+    "a letter of an index": ("/list?c=m", Sort.UNKNOWN),
     "a cursor": ("/list?next=abc", Sort.UNKNOWN),
     "a way out": ("/out?redirect=https://site-b.dev/", Sort.UNKNOWN),
     "a sort order": ("/list?sort=price&page=2", Sort.ARRANGED),
@@ -180,5 +181,6 @@ def test_sampling(pattern, brought, requests):
 
 def test_filters_combine_only_if_each_works_alone():
     sampler = Sampler(500, set())
-    queries = ["colour=red", "size=m", "book=3", "colour=red&size=m", "book=3&chapter=4"]
+    queries = ["colour=red", "size=m", "book=3", "colour=red&size=m", "book=3&chapter=4", "colour=red&size=s"]
+    queries.append("id=7&colour=red&size=m")
     assert [query for query in queries if sampler.is_view(f"{SITE}/?{query}")] == ["colour=red&size=m"]

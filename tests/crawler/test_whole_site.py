@@ -61,6 +61,12 @@ def test_a_sitemap_is_a_start(web, media_type):
     assert (report.documents, len(report.broken), report.site.orphans) == (3, 1, (f"{site.url}/a",))
 
 
+def test_a_start_at_a_sitemap_heeds_what_is_excluded(web):
+    site = web.site({"/a": page("A")})
+    site.routes["/map.xml"] = sitemap(site, "/a")
+    assert (crawl(f"{site.url}/map.xml", exclude="/$").documents, "/" in site.paths) == (1, False)
+
+
 def test_a_sitemap_that_leads_to_no_page_is_no_pass(web):
     site = web.site()
     site.routes["/map.xml"] = sitemap(site, "/a")
@@ -167,6 +173,12 @@ def test_generated_pages_are_read_while_they_lead_to_new_real_ones(web):
 def test_a_dead_link_to_a_tool_is_a_finding_only_where_an_editor_wrote_it(web):
     body = '<nav><a href="/Special:Changes/A">C</a> <a href="/about/history">H</a></nav> <a href="/b?oldid=1">B</a>'
     assert sorted(places(web.site({"/": Reply(body=html(body=body))}))) == ["/about/history", "/b?oldid=1"]
+
+
+def test_a_view_is_sampled_though_it_is_met_together_with_its_page(web):
+    links = [f"/{number}{query}" for number in range(20) for query in ("", "?print=1")]
+    site = web.site({"/": page("Home", *links), **{link: page(link) for link in links}})
+    assert crawl(site.url).documents == 1 + 20 + 5
 
 
 def test_a_generated_page_that_fails_leaves_the_run_complete(web):

@@ -13,7 +13,7 @@ from unrot.run.pipeline import Fault, Pipeline
 from unrot.urls import web
 
 _STOPPED = (ProblemKind.INTERRUPTED, ProblemKind.FAILURE)
-_PARTS_LEFT_UNREAD = (Reason.CRAWL_LIMIT, Reason.GENERATED_PAGE, Reason.ON_GENERATED_PAGE)
+_PARTS_LEFT_UNREAD = (Reason.CRAWL_LIMIT, Reason.GENERATED_PAGE, Reason.ON_GENERATED_PAGE, Reason.NEEDS_JAVASCRIPT)
 
 
 def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
@@ -30,14 +30,14 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
     verdicts = {**site.sitemap.left_alone, **pipeline.collector.skipped_urls(), **met}
     not_read = _pages_not_read(site, verdicts)
     has_unread_pages = _add_problems(pipeline, site, {fault.url for fault in folded.generated if fault.url})
-    saw_all = not (pipeline.problems or pipeline.index.problems or any(map(not_read.get, _PARTS_LEFT_UNREAD)))
     pages = site.pages
     # Traffic is kept by path, so a copy at its original's path would count the same views again.
     doubles = {copy for copy, original in originals.items() if path_of(copy) == path_of(original)}
     real = [url for url in pages.notes if url not in doubles and url not in pages.generated]
-    facts = site.graph.facts(
-        real, originals, verdicts, site.sitemap.places, site.traps.cuts, home=site.home, saw_all=saw_all
-    )
+    facts = site.graph.facts(real, originals, verdicts, site.sitemap.places, site.traps.cuts, home=site.home)
+    if facts.orphans and (pipeline.problems or pipeline.index.problems or any(map(not_read.get, _PARTS_LEFT_UNREAD))):
+        pipeline.notes.append("orphans are not listed, since pages that were not read may link to them")
+        facts = facts._replace(orphans=())
     covered = SiteCoverage(
         scope=site.scope.parts if pages.notes else (),
         copies=len(originals.keys() - pages.generated),

@@ -77,7 +77,8 @@ class Crawl:
             site.listed.update(target.address for target in site.sitemap.targets)
             if start.format == "sitemap":
                 site.home = site.scope.prefix
-                self._meet_unlinked([RemoteTarget(site.home, site.home, trusted=start.trusted)])
+                if not self.pipeline.url_filter.forbids(site.home):
+                    self._meet_unlinked([RemoteTarget(site.home, site.home, trusted=start.trusted)])
             else:
                 site.home = start.url
                 schedule.count_start_page(start.url)

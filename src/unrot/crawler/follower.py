@@ -37,13 +37,13 @@ class Follower:
                 site.links.put_aside(target, _ON_GENERATED_PAGE)
             return
         wanted = self._without_machine_links(reading, unrequested)
-        new_pages = [target.address for target in wanted if self._is_new_real_page(target.address)]
         if is_real:
+            new_pages = [target.address for target in wanted if self._is_new_real_page(target.address)]
             site.traps.note_page(asked_as, note, new_pages)
             if asked_as == url and (family := site.sampler.refund(self._found_on.pop(url, ""))):
                 self._schedule.offer_room(family)
         else:
-            self._found_on.update(dict.fromkeys(new_pages, url))
+            self._found_on.update((target.address, url) for target in wanted if target.address not in site.admitted)
         self._request(wanted, asked_as)
 
     def follow_file(self, reading: Reading) -> None:
@@ -68,8 +68,12 @@ class Follower:
             # Many sites keep the later pages of a list or a thread from search engines.
             first_page = first_page_of(url)
             return first_page == url or first_page not in site.pages.notes or first_page in site.pages.generated
+        if site.sampler.family_of(url) is None:
+            return False
+        form = form_of(url)
         # Many templates write whatever URL was asked for as the canonical, sort order and all.
-        return site.sampler.is_view(url) and (note.canonical != url or form_of(url).sort is Sort.ARRANGED)
+        is_own_canonical = note.canonical == url and form.sort is not Sort.ARRANGED
+        return form.is_special_page or (site.sampler.is_view(url) and not is_own_canonical)
 
     def _meet_links(self, reading: Reading, *, is_counted: bool) -> list[RemoteTarget]:
         """Returns the targets that have not been requested yet."""
@@ -104,7 +108,8 @@ class Follower:
         site = self._site
         if address in site.admitted or address in site.machine_links or not site.may_be_page(address):
             return False
-        return site.sampler.is_content(address)
+        sort = form_of(address).sort
+        return sort is Sort.CONTENT or (sort is Sort.UNKNOWN and site.sampler.is_content(address))
 
     def _request(self, targets: list[RemoteTarget], parent: str) -> None:
         for target in targets:

@@ -28,9 +28,8 @@ class SiteGraph:
         traps: Counter[str],
         *,
         home: str,
-        saw_all: bool,
     ) -> SiteFacts:
-        """Orphans are named only if every page that could link to them was read."""
+        """The orphans are right only if the whole site was read."""
         moved = {_page_of(url): verdict.final_url for url, verdict in verdicts.items() if verdict.final_url}
 
         inbound: Counter[str] = Counter()
@@ -43,7 +42,7 @@ class SiteGraph:
         entries = [Finding(url, verdicts[url], (at,)) for url, at in sorted(sitemap.items())]
         faulty = [one for one in entries if one.verdict.needs_attention or one.verdict.final_url]
         live = [one.url or "" for one in entries if one.verdict.outcome is Outcome.OK and not one.verdict.final_url]
-        orphans = [url for url in live if self._remap(url) not in linked] if saw_all else []
+        orphans = [url for url in live if self._remap(url) not in linked]
         left_alone = ((url, verdict.detail) for url, verdict in verdicts.items() if verdict.reason is Reason.RISKY_LINK)
         return SiteFacts(
             inbound={page: inbound[page] for page in pages},

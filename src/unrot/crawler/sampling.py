@@ -13,7 +13,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from unrot.crawler.url_forms import Form, Sort, form_of, shape_of_path
+from unrot.crawler.url_forms import Form, Sort, first_page_of, form_of, shape_of_path, subject_of
 from unrot.urls import web
 
 _SAMPLES_IN_BUDGET = 100
@@ -50,7 +50,7 @@ class Sampler:
         self._spent: set[str] = set()  # the addresses that have counted
         self.bases: dict[str, str] = {}  # the page that each arranged view shows
         self._stand_ins: dict[str, str] = {}  # for a base that nothing links to, the view that is read in its place
-        self._filters: dict[str, set[str]] = defaultdict(set)  # by path, the options that have stood alone
+        self._filters: dict[str, set[str]] = defaultdict(set)  # by page, the options that have stood alone
         self._machine_links: Counter[str] = Counter()
 
     def family_of(self, address: str) -> str | None:
@@ -84,11 +84,14 @@ class Sampler:
         return form
 
     def _combines_filters(self, address: str, form: Form) -> bool:
-        """`?colour=red&size=m` does, where `?colour=` and `?size=` each work alone. `?book=3&chapter=4` does not."""
-        filters = self._filters[address.partition("?")[0]]
+        """`?colour=red&size=m` does, where each half is a link of its own. `?book=3&chapter=4` does not."""
+        if not form.options:
+            return False
+        filters = self._filters[first_page_of(subject_of(address))]
         if len(form.options) == 1:
             filters.update(form.options)
-        return sum(option in filters for option in form.options) > 1
+            return False
+        return filters.issuperset(form.options)
 
     def is_view(self, address: str) -> bool:
         """Whether its URL shows it to be generated, whatever its page says."""

@@ -19,14 +19,15 @@ _NAMING = re.compile(
 )
 _DISPATCHER = re.compile(r"a|act|action|do|op|cmd|task|view|mode|option|route|format")
 _HASH = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # of a commit
-# The next two are matched against `name=value`, in lower case.
+# This and _HISTORICAL are matched against `name=value`, in lower case.
 _ARRANGING = re.compile(
     r"(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column))?=\D.*|sort=\d|(?:asc|desc)=[01]"
-    r"|\w+=(?:asc|desc)(?:ending)?|c=[nmsd]|o=[ad]|o=-?\d(?:\.-?\d)*"  # Apache's listings, and Django's
+    r"|\w+=(?:asc|desc)(?:ending)?|o=(?:-\d|-?\d(?:\.-?\d)+)"  # The last is a list of columns.
     r"|(?:limit|per_?page|page_?size)=\d+|print(?:able)?=(?:1|yes|true)|(?:replytocom|highlight|hilit)=.*"
     r"|(?:return_?to\w*|return_?url|back_?url|came_from|_changelist_filters)=.*"
     r"|(?:next|redirect(?:_?to)?|destination|continue)=/(?!/).*"
 )
+_LISTING_ORDER = re.compile("C=[NMSD]|O=[AD]")  # of a web server's folder listing, in capitals
 _HISTORICAL = re.compile(
     r"(?:rev|rev2(?:\[\d\])?|revision|oldid|diff|difftype|old_version|version_from)=.+"
     r"|(?:a|act|action|do)=(?:history|revisions|diff|blame|annotate|backlinks?|search)"
@@ -58,8 +59,13 @@ class Form(NamedTuple):
     path_shape: str = ""  # The same view of other pages has both of these shapes too.
     query_shape: str = ""
     base: str = ""  # the URL without the parameters that only arrange the page
-    options: tuple[str, ...] = ()  # the names of the parameters of unknown meaning
+    options: tuple[str, ...] = ()  # the parameters of unknown meaning, as written
     has_view_word: bool = False
+
+    @property
+    def is_special_page(self) -> bool:
+        """Of a wiki."""
+        return "special:" in self.query_shape
 
 
 _CONTENT = Form(Sort.CONTENT)
@@ -84,8 +90,8 @@ def form_of(url: str) -> Form:
     # A browser of source code shows `package.json` as a page. On other files, a query mostly defeats a cache.
     if has_asset_suffix(address) and not re.search(rf"[?&;](?:id|h|hb)={_HASH}|/(?:tree|blob)/{_HASH}", url):
         return _CONTENT
-    kept = [one for one in parameters if not one.matches(_ARRANGING)]
-    options = tuple(sorted(one.name for one in kept if not _NAMING.fullmatch(one.name)))
+    kept = [one for one in parameters if not (one.matches(_ARRANGING) or _LISTING_ORDER.fullmatch(one.written))]
+    options = tuple(sorted(one.written for one in kept if not _NAMING.fullmatch(one.name)))
     words = [step for step in path.split("/") if _VIEW_WORD.fullmatch(step)]
     words += (one.value.partition("/")[0] for one in kept if one.value.startswith("special:"))
     if _HISTORICAL_PATH.search(path) or any(one.matches(_HISTORICAL) for one in parameters):
@@ -106,7 +112,7 @@ def form_of(url: str) -> Form:
 def is_tool(url: str) -> bool:
     """Whether it is one of the software's own pages, which no editor has written."""
     form = form_of(url)
-    return form.sort is Sort.HISTORICAL or "special:" in form.query_shape
+    return form.sort is Sort.HISTORICAL or form.is_special_page
 
 
 def subject_of(url: str) -> str:
