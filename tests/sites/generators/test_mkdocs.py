@@ -165,6 +165,11 @@ DOUBTS = {
     "a file outside the docs": (YML | {"c.py": ""}, "[x](../c.py)", MISSING),
     "which a plugin may take": (site("plugins: [source-links]") | {"c.py": ""}, "[x](../c.py)", GENERATED),
     "an object through imports": (API, "[`x`][kiln.Stove.fire]", "ok"),
+    "a module with type parameters": (
+        API | {"src/kiln/new.py": "type A[T] = list[T]\nclass Pot[T: list[int]]:\n  def f[U](self): ..."},
+        "[`x`][kiln.new.Pot.g]",
+        UNDEFINED,
+    ),
     "an inherited attribute": (API, "[`x`][kiln.Oven.heat]", "ok"),
     "a mistyped member": (API, "[`x`][kiln.Oven.fier]", UNDEFINED),
     "a member of a foreign base": (API, "[`x`][kiln.Other.fier]", GENERATED),

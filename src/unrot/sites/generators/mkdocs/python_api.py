@@ -149,8 +149,8 @@ def _collect(owner: Object, body: list[ast.stmt], module: Object, package: str) 
 
 
 def _assigned_names(node: ast.AST) -> list[str]:
-    """An assignment has `targets`, an annotated one a `target`, and a `type` statement a `name`."""
-    targets = [*getattr(node, "targets", ()), getattr(node, "target", None), getattr(node, "name", None)]
+    """An assignment has `targets`, and an annotated one a `target`."""
+    targets = [*getattr(node, "targets", ()), getattr(node, "target", None)]
     nodes = (inner for target in targets if isinstance(target, ast.AST) for inner in ast.walk(target))
     return [inner.id for inner in nodes if isinstance(inner, ast.Name)]
 

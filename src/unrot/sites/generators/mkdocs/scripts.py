@@ -16,6 +16,8 @@ _ON_A_PAGE = {"on_page_markdown", "on_page_content", "on_page_read_source", "on_
 _WRITES = re.compile(r"write\w*|copy\w*|File|generated|symlink\w*|rename|move|run|system|check_call|extractall|dump")
 _READS = {"read_text", "read", "readlines", "render", "check_output", "get_template", "urlopen"}
 _HEADING = re.compile(r"(?m)^ *#{1,6} |<h[1-6]")
+_TYPE_PARAMETERS = re.compile(r"(\b(?:class|def|type) \w++)\[[^()]{1,2000}?\](?=\(|:| =)")
+_TYPE_STATEMENT = re.compile(r"(?m)^([ \t]*+)type (?=\w+ =)")
 
 
 class Script(NamedTuple):
@@ -66,6 +68,8 @@ def scripts(site: Generator) -> list[Script]:
 
 
 def parse_python(text: str) -> ast.Module | None:
+    """Type parameters and `type` statements are taken out, so that Python 3.11 can parse code for later versions."""
+    text = _TYPE_STATEMENT.sub(r"\1", _TYPE_PARAMETERS.sub(r"\1", text))
     try:
         with warnings.catch_warnings(action="ignore"):  # A bad escape in the user's code is not ours to report.
             return ast.parse(text)
