@@ -166,10 +166,11 @@ DOUBTS = {
     "which a plugin may take": (site("plugins: [source-links]") | {"c.py": ""}, "[x](../c.py)", GENERATED),
     "an object through imports": (API, "[`x`][kiln.Stove.fire]", "ok"),
     "a module with type parameters": (
-        API | {"src/kiln/new.py": "type A[T] = list[T]\nclass Pot[T: list[int]]:\n  def f[U](self): ..."},
+        API | {"src/kiln/new.py": "type A[T] = list[T]\nclass Pot[T: (list[int], str)]:\n  def f[U](self): ..."},
         "[`x`][kiln.new.Pot.g]",
         UNDEFINED,
     ),
+    "a package in a namespace": (API | {"src/space/pot/__init__.py": ""}, "::: space.pot", "ok"),
     "an inherited attribute": (API, "[`x`][kiln.Oven.heat]", "ok"),
     "a mistyped member": (API, "[`x`][kiln.Oven.fier]", UNDEFINED),
     "a member of a foreign base": (API, "[`x`][kiln.Other.fier]", GENERATED),
@@ -237,6 +238,10 @@ FAULTS = {
     "awesome-nav reaches no page above its folder": (
         site("plugins: [awesome-nav]") | {"docs/s/.nav.yml": "nav:\n- B: ../b.md", "docs/s/a.md": ""},
         ["docs/s/.nav.yml:2 ../b.md"],
+    ),
+    "but an entry with a title may count from the docs folder": (
+        site("plugins: [awesome-nav]") | {"docs/s/.nav.yml": "nav:\n- A: s/a.md\n- b.md", "docs/s/a.md": ""},
+        ["docs/s/.nav.yml:3 b.md"],
     ),
     "a navigation file without its plugin": (site("") | {"docs/.pages": "nav: [c.md]"}, []),
     "literate-nav": (

@@ -78,6 +78,10 @@ def find_in_navigation(site: Generator, file: str, link: str, kind: Kind) -> Res
     is_out_of_reach = is_in_folder and link.startswith("../")  # Such a file lists only what lies below it.
     if not is_out_of_reach and (found := source_file(site, page, path)):
         return site.at_file(found, kind)
+    # awesome-nav hands an entry with a title on to MkDocs, which counts from the docs folder.
+    from_docs = source_file(site, page, paths.join(docs, link)) if "awesome-nav" in plugins(site) else None
+    if from_docs and re.search(rf""": +["']?{re.escape(link)}""", site.tree.text(file)):
+        return site.at_file(from_docs, kind)
     # A plugin turns a folder into a section.
     folders = [path, *(paths.join(docs, f"{language}/{link}") for language in languages(site))]
     takes_folders = is_in_folder or any(re.search("nav|pages|dir", name) for name in plugins(site))

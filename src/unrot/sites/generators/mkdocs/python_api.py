@@ -90,7 +90,8 @@ class PythonApi:
         folders = [stem for stem in stems if tree.is_folder(stem)]
         if not files and not ("." in name and folders):
             # A namespace package may have more of its modules installed elsewhere.
-            holds_python = any(file.endswith(".py") for folder in folders for file in tree.entries(folder))
+            inner = (f"{folder}/{entry}" for folder in folders for entry in tree.entries(folder))
+            holds_python = any(path.endswith(".py") or tree.is_file(f"{path}/__init__.py") for path in inner)
             return Object(name, folders[0], folders=folders, is_open=True, is_module=True) if holds_python else None
         module = Object(name, (files or folders)[0], folders=folders, is_module=True)
         for file in files:

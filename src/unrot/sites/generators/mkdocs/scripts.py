@@ -16,7 +16,9 @@ _ON_A_PAGE = {"on_page_markdown", "on_page_content", "on_page_read_source", "on_
 _WRITES = re.compile(r"write\w*|copy\w*|File|generated|symlink\w*|rename|move|run|system|check_call|extractall|dump")
 _READS = {"read_text", "read", "readlines", "render", "check_output", "get_template", "urlopen"}
 _HEADING = re.compile(r"(?m)^ *#{1,6} |<h[1-6]")
-_TYPE_PARAMETERS = re.compile(r"(\b(?:class|def|type) \w++)\[[^()]{1,2000}?\](?=\(|:| =)")
+_TYPE_PARAMETERS = re.compile(
+    r"""(?m)^([ \t]*+(?:class|def|async def|type) \w++)\[(?:(?!"{3})[\s\S]){1,2000}?\](?=[(:]| =)"""
+)
 _TYPE_STATEMENT = re.compile(r"(?m)^([ \t]*+)type (?=\w+ =)")
 
 

@@ -168,6 +168,7 @@ SPEC = GeneratorSpec(
     read_settings=read_settings,
     layout=_layout,
     publish=_publish,
+    extra_pages=lambda site: [page for page in site.urls if paths.suffix_of(page) == "rmd"],
     find=_find,
     find_label=_find_label,
     doubt=_doubt,

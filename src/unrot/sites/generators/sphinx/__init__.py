@@ -9,6 +9,7 @@ SPEC = GeneratorSpec(
     read_settings=lambda tree, root: read_python(tree, f"{root}/conf.py"),
     layout=conf.layout,
     publish=navigation.publish,
+    extra_pages=lambda site: [page for page in conf.documents(site).values() if page.endswith(".Rmd")],
     is_here=conf.is_here,
     find=finding.find,
     find_label=labels.find_label,
