@@ -56,6 +56,11 @@ VIEWS = {
     "a product whose data is not found": ("/products/7", {"/products/.*": NO_PRODUCT, ".*": LOST}, SOFT),
     "the same, named in a query": ("/#/product?id=7", {"/product.*": NO_PRODUCT, ".*": LOST}, SOFT),
     "the same, loading for ever": ("/a/7", {".*": shown("Loading…", missing="/api/NAME", is_loading=True)}, SOFT),
+    "the same, with another side bar": (
+        "/a/7",
+        {"/a/7": shown("<aside>Hmm</aside><h1>Hmm</h1>", missing="/7.md"), ".*": shown("<h1>Hmm</h1>")},
+        SOFT,
+    ),
     "a product that lacks only its reviews": (
         "/products/7",
         {"/products/7": shown("<h1>Kettle</h1>Reviews not found", missing="/reviews/7"), ".*": NO_PRODUCT},

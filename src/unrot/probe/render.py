@@ -113,7 +113,7 @@ def _is_app_sent_as_404(page: Observation) -> bool:
     request, body = page.request, page.body
     if (request.side_request and not request.rendering) or file_suffix(page.url) or not is_shell(page):
         return False
-    if re.search(_HANDS_ADDRESS_ON, body) and (may_navigate(body) or b"refresh" in body):
+    if re.search(_HANDS_ADDRESS_ON, body) and (may_navigate(body) or b".replace(" in body or b"refresh" in body):
         return True
     if re.search(_SERVER_SAYS_404, body):
         return False

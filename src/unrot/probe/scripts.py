@@ -10,7 +10,7 @@ from unrot.probe.outlines import is_short, outline_of
 _LONGEST_DELAY = 15_000  # milliseconds, as for a meta refresh
 _LONGEST_SCRIPT = 600  # bytes. A script that only redirects is a line or two.
 _HEADING_HINT = "heading "  # No id has a space, so these hints are told apart from the names in scripts.
-# The patterns are compiled on first use, since few pages get this far.
+# Most patterns are compiled on first use, since few pages get that far.
 _INLINE_SCRIPT = (
     rb"""(?is)<script(?:\s+(?:type=["']?(?:text/javascript|module)["']?|(?:language|nonce)=[^\s>]{1,99}))*\s*>"""
     rb"([^<]{10,%d})</script" % _LONGEST_SCRIPT
@@ -25,17 +25,17 @@ _ONLY_REDIRECTS = (
     rf"""(?P<quote>["'`])(?P<address>(?:(?!\$\{{)[^"'`])+)(?P=quote)(?:\+{_LOCATION}\.(?:hash|search))*"""
     r"[);}]*(?(timer),(?P<delay>\d{1,9})\);?)"
 )
-_NAVIGATES = rb"\blocation(?:\.href|\.pathname)?\s*=[^=]|\b(?:location|l|loc)\.(?:replace|assign)\("
+_NAVIGATES = re.compile(rb"location(?:(?:\.href|\.pathname)?\s*=[^=]|\.replace\(|\.assign\()")
 _ON_A_FRAGMENT = (
     rb"\bif\s*\([^;{}]{0,80}location\.hash[^;]{0,120}?location(?:(?:\.href)?\s*=(?!=)|\.replace\(|\.assign\()"
     rb"[^;]{0,200}\+\s*(?:window\.)?location\.hash"
 )
 _SAYS_REDIRECT = r"(?i)\bredirect(?:ing|ed)\b|^redirect\W*$|\b(?:page|has) moved\b"
-_HEADING_WITHOUT_ID = rb"(?is)<h[1-6](?![^>]{0,500}\sid=)[^>]{0,500}>(.{1,400}?)</h[1-6]"
+_HEADING_WITHOUT_ID = rb"<h[1-6](?![^>]{0,500}\sid=)[^>]{0,500}>((?:[^<]{1,400}+|<(?!/h)){1,20}+)</h"
 
 
 def may_navigate(body: bytes) -> bool:
-    return b"location" in body and bool(re.search(_NAVIGATES, body))
+    return bool(_NAVIGATES.search(body))
 
 
 def redirect_by_script(page: Observation) -> str | None:
@@ -83,7 +83,7 @@ def sends_fragments_on(body: bytes) -> bool:
 
 def heading_hints(body: bytes) -> set[str]:
     """One for each heading that has no id. Scripts such as AnchorJS and Tocbot make one from its text."""
-    headings = (re.sub(rb"<[^>]*>", b"", markup) for markup in re.findall(_HEADING_WITHOUT_ID, body))
+    headings = (re.sub(rb"<[^>]*>", b"", markup) for markup in set(re.findall(_HEADING_WITHOUT_ID, body)))
     return {heading_hint(unescape(heading.decode(errors="replace"))) for heading in headings}
 
 

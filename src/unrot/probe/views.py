@@ -63,23 +63,51 @@ def _dead_end(probe: LinkProbe, final: FinalResponse, address: str, *, was_refus
     name = name_in(address)
     if not name or is_home(_as_path(address)) or wording.is_about_errors(name):
         return None
-    outline = outline_of(page)
-    lost_data = next((url for url in view.missing if has_name(url, name)), None)
-    if lost_data and final.verdict.outcome is Outcome.UNSURE:
-        return _data_not_found(lost_data)
+    if lost_data := next((url for url in view.missing if has_name(url, name)), None):
+        return _judge_lost_data(probe, final, address, lost_data)
     if view.is_loading:
         return None
-    says_so = is_short(outline) and any(map(wording.mentions_missing, view.text.splitlines()))
-    if lost_data or says_so:
-        # An app may have a view of its own for a missing product, so the decoy differs only in the name.
-        made_up = _MADE_UP_NUMBER if name.isdigit() else made_up_name(address)
-        is_same = _shows_the_same(probe, page, address, [with_name(address, made_up)])
-        if isinstance(is_same, Request):
-            return is_same
-        is_stated = says_so and any(map(wording.states_error, view.text.splitlines()))
-        if (lost_data or was_refused) and (is_same or is_stated):
-            return _data_not_found(lost_data) if lost_data else Verdict.broken(Reason.NOT_FOUND)
-        return _unless_it_is_home(probe, page, address, is_sure=True) if is_same else None
+    outline = outline_of(page)
+    lines = view.text.splitlines()
+    is_stated = any(map(wording.states_error, lines))
+    if was_refused and is_stated and is_short(outline):
+        return Verdict.broken(Reason.NOT_FOUND)
+    if not (is_stated or (is_short(outline) and any(map(wording.mentions_missing, lines)))):
+        return _judge_without_words(probe, page, address, was_refused=was_refused)
+    is_same = _shows_the_same(probe, page, address, [_sibling_of(address)])
+    if isinstance(is_same, Request):
+        return is_same
+    return _unless_it_is_home(probe, page, address, is_sure=True) if is_same else None
+
+
+def _judge_lost_data(probe: LinkProbe, final: FinalResponse, address: str, url: str) -> Request | Verdict | None:
+    """For a view that asked for data under its own name, and got a 404. It may do well without that data."""
+    page, view = final.page, _view(final.page)
+    outline = outline_of(page)
+    broken = Verdict.broken(Reason.SOFT_404, f"its data, {web.parsed(url).pathname[:100]}, is not found")
+    is_stated = is_short(outline) and any(map(wording.states_error, view.text.splitlines()))
+    if final.verdict.outcome is Outcome.UNSURE or is_stated or wording.mentions_missing(outline.heading):
+        return broken
+    made_up = _sibling_of(address)
+    decoy = visit_like(probe, page, made_up)
+    if isinstance(decoy, Request):
+        return decoy
+    if decoy.verdict.outcome is Outcome.BROKEN:
+        return None
+    if not (decoy.page.view and decoy.page.complete):
+        return broken._replace(outcome=Outcome.UNSURE)
+    # A side bar may differ with the order in which answers arrive, so the same main text is enough.
+    names = (name_in(address), name_in(made_up))
+    ours, theirs = _words(outline.text, names), _words(outline_of(decoy.page).text, names)
+    has_same_text = bool(ours) and ours == theirs and set(ours).issubset(view.text.split())
+    return broken if has_same_text or _are_the_same(page, decoy.page, names) else None
+
+
+def _judge_without_words(
+    probe: LinkProbe, page: Observation, address: str, *, was_refused: bool
+) -> Request | Verdict | None:
+    """For a view that does not say "not found". It may be the router's last resort all the same."""
+    view, outline, name = _view(page), outline_of(page), name_in(address)
     is_file = bool(file_suffix(address))
     has_heading = bool(outline.heading) and outline.heading in outline.text
     apologises = is_short(outline) and wording.apologises(outline.text)
@@ -96,10 +124,6 @@ def _dead_end(probe: LinkProbe, final: FinalResponse, address: str, *, was_refus
     if is_login(_as_path(view.address)) or b'type="password"' in page.body:
         return Verdict.unsure(Reason.LOGIN_REQUIRED)
     return _unless_it_is_home(probe, page, address, is_sure=was_refused or apologises or not outline.text)
-
-
-def _data_not_found(url: str) -> Verdict:
-    return Verdict.broken(Reason.SOFT_404, f"its data, {web.parsed(url).pathname[:100]}, is not found")
 
 
 def _unless_it_is_home(probe: LinkProbe, page: Observation, address: str, *, is_sure: bool) -> Request | Verdict | None:
@@ -136,11 +160,12 @@ def _shows_the_same(probe: LinkProbe, page: Observation, address: str, decoys: l
 
 def _are_the_same(one: Observation, other: Observation, names: tuple[str, ...]) -> bool:
     """They have the same elements, and the same words but for those that repeat the address."""
-    ours, theirs = (
-        [word for word in _view(side).text.split() if not any(has_name(word, name) for name in names)]
-        for side in (one, other)
-    )
-    return ours == theirs and _TAG.findall(one.body) == _TAG.findall(other.body)
+    has_same_words = _words(_view(one).text, names) == _words(_view(other).text, names)
+    return has_same_words and _TAG.findall(one.body) == _TAG.findall(other.body)
+
+
+def _words(text: str, names: tuple[str, ...]) -> list[str]:
+    return [word for word in text.split() if not any(name in word and has_name(word, name) for name in names)]
 
 
 # A view that has moved on to another.
@@ -188,6 +213,11 @@ def _roots(address: str) -> list[str]:
     """Where the app may start."""
     url, _, route = address.partition("#")
     return [f"{url}#{route.partition('/')[0]}/"] if route else top_folders(url)
+
+
+def _sibling_of(address: str) -> str:
+    """An app may have a view of its own for a missing product, so this made-up address differs only in the name."""
+    return with_name(address, _MADE_UP_NUMBER if name_in(address).isdigit() else made_up_name(address))
 
 
 def _made_up_addresses(address: str) -> list[str]:
