@@ -165,7 +165,12 @@ class Generator(Site):
         candidates = self.include_graph.candidates(page, name)
         if file := self.first_file(candidates):
             return ResolvedPath(file)
-        return self.missing(candidates[0]) if candidates else unsettled(page, "only the build can find this include")
+        if not candidates:
+            return unsettled(page, "only the build can find this include")
+        checkout, wanted = self.tree.repository_root(self.root), candidates[0]
+        if checkout and paths.inside(wanted, checkout) is None and not self.tree.is_folder(paths.parent(wanted)):
+            return unsettled(wanted, "it lies outside this repository, where the build may have other folders")
+        return self.missing(wanted)
 
     def find_in_navigation(self, file: str, link: str, kind: Kind) -> ResolvedPath:
         if self.spec.find_in_navigation:

@@ -67,7 +67,11 @@ class GitHubOrHomeMade(GitHub):
         is_rooted = link.startswith("/")
         if not (is_rooted or _is_url_of_a_page(link)):
             return resolved
-        if not (site := self._site_of(page)):
+        site = self._site_of(page)
+        if site is None and is_rooted and page.endswith(".mdx") and _is_url_of_a_page(link):
+            # MDX is always written for a site, however few links it has.
+            site = _Site(self.root, [_Mount("/", folder) for folder in folders_above(page, self.root)])
+        if site is None:
             return self._as_copied_text(page, link, resolved.path) or resolved
         if is_rooted:
             candidates = [*_under_mounts(link, site.mounts), *self._among_statics(page, link)]

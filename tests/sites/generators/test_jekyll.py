@@ -14,6 +14,13 @@ LOOP = TOP + "{% for one in site.data.x %}\n## Glaze {{ one }}\n{% endfor %}\n"
 ANCHORING = BARE | {"_plugins/a.rb": 'Jekyll::Hooks.register(:pages, :pre_render) { |p| add(p, "{:##{slug}}") }'}
 INCLUDER = BARE | {"a.md": TOP + "{% include part.md %}\n{% include links.md %}", "_includes/links.md": "[B c]: /a"}
 CASES = {
+    "a fragment after an old address": (BARE, "a.md", "---\nredirect_from: /old/\n---\n[x](/old/#y)", NO_ANCHOR),
+    "an include from another checkout": (
+        BARE | {".git/HEAD": ""},
+        "a.md",
+        TOP + "{% include_relative ../kiln/notes.md %}",
+        GENERATED,
+    ),
     "a plugin that adds ids": (ANCHORING, "a.md", TOP + "[x](#y)", GENERATED),
     "a label that another part defines": (INCLUDER, "_includes/part.md", "[a b][b c] [x](/a)", "ok"),
     "and one that none does": (INCLUDER, "_includes/part.md", "[a b][c d]", "broken undefined-reference"),

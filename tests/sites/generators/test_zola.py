@@ -10,6 +10,12 @@ PAGE = "content/a.md"
 PASTE = SITE | {"templates/shortcodes/paste.html": "{{ load_data(path=file) | markdown | safe }}"}
 
 CASES = {
+    "a fragment after an alias": (
+        {"config.toml": "base_url = '/'"},
+        "content/a.md",
+        "+++\naliases = ['/old/']\n+++\n[x](/old/#y)",
+        NO_ANCHOR,
+    ),
     "the newer name of the settings": ({"zola.toml": SETTINGS, "content/b.md": ""}, PAGE, "[x](@/b.md)", "ok"),
     "a heading that Zola spells in ASCII": (RUSSIAN, PAGE, "[x](@/b.md#kiln-pech)", GENERATED),
     "explains no other anchor": (RUSSIAN, PAGE, "[x](@/b.md#glaze)", NO_ANCHOR),

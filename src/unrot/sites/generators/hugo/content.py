@@ -114,6 +114,7 @@ class HugoContent:
         if any(options.get("permalinks").is_set for options in (self._settings, *self.languages.values())):
             keys += ["title", "date"]
         bundles: dict[str, list[str]] = {}
+        aliases: list[tuple[str, str]] = []
         sourceless = ["/"]
         for page in pages:
             folders = paths.ancestors(paths.parent(page.logical))
@@ -130,7 +131,9 @@ class HugoContent:
                 bundles.setdefault(folders[0], []).append(url)
             for alias in front.get("aliases").texts():
                 starts = ("/", prefix) if alias.startswith("/") else (paths.parent(url.rstrip("/")), prefix)
-                sourceless += (paths.join(start or "/", alias) for start in starts)
+                aliases += (
+                    (paths.join(start or "/", alias), page.path if _is_rendered(front) else "") for start in starts
+                )
             sourceless += (prefix + self._spell(folder) for folder in folders[-2:])  # home, and the top section
             for taxonomy in self.taxonomies:
                 terms = front.get(taxonomy).texts() + front.get("params", taxonomy).texts()
@@ -141,6 +144,7 @@ class HugoContent:
             for url in (*beside, file.logical, self.prefix(file.language) + file.logical):
                 yield from ((url, file.path), (self._spell(url), file.path))
         yield from ((url, "") for url in sourceless)
+        yield from aliases
 
     def is_term(self, key: str) -> bool:
         return key.strip("/").partition("/")[0] in self.taxonomies

@@ -62,7 +62,7 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
         front = Setting(Table(defaults_for(site, relative, collection) | front_matter_in(text, path, *_KEYS).table()))
         if front.get("published").is_on(default=True):
             yield _url(site, relative, collection, front), path
-            fallbacks += ((paths.join("/", old), "") for old in front.get("redirect_from").texts())
+            fallbacks += ((paths.join("/", old), path) for old in front.get("redirect_from").texts())
             if paths.name_of(relative).lower() == "readme.md":
                 fallbacks.append((paths.parent(f"/{relative}"), path))
     yield from fallbacks

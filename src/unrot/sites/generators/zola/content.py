@@ -113,6 +113,9 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
         if not path.endswith(".md"):
             yield from ((url, path) for url in _colocated_urls(path, holders))
     yield from ((url, "") for url in _sourceless_urls(site))
+    for page in pages(site).values():
+        source = page.path if page.front.get("render").is_on(default=True) else ""
+        yield from ((paths.join("/", alias), source) for alias in page.front.get("aliases").texts())
 
 
 def _colocated_urls(path: str, holders: dict[str, list[Page]]) -> Iterator[str]:
@@ -128,7 +131,6 @@ def _sourceless_urls(site: Generator) -> Iterator[str]:
     yield from ("/", *(f"/{language}/" for language in languages if language != default_language(site)))
     root = site.settings.get("taxonomy_root").text()
     for page in pages(site).values():
-        yield from (paths.join("/", alias) for alias in page.front.get("aliases").texts())
         for taxonomy, terms in page.front.get("taxonomies").table().items():
             listing = paths.join("/", f"{page.language_prefix}/{root}/{path_slug(site, taxonomy, 'taxonomies')}")
             yield listing
