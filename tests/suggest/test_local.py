@@ -11,8 +11,8 @@ from support.tables import table
 MKDOCS = {"mkdocs.yml": "site_name: A"}
 
 
-def suggested(*inputs):
-    report = unrot.check(inputs, unrot.Settings(offline=True))
+def suggested(*inputs, **settings):
+    report = unrot.check(inputs, unrot.Settings(offline=True, **settings))
     places = (at for finding in report.findings for at in finding.occurrences)
     return [at.suggestion and (at.suggestion.link, at.suggestion.kind, at.suggestion.sure) for at in places]
 
@@ -121,7 +121,8 @@ def test_a_renamed_heading_is_followed_through_history(tree):
     for heading in ("Setup", "First steps", "Before you fire"):
         tree({"a.md": "[x](b.md#setup)", "b.md": f"# Kiln\n## {heading}\n## Setups of others\n"})
         commit()
-    assert suggested() == [("b.md#before-you-fire", "similar", False)]
+    assert suggested(suggest=True) == [("b.md#before-you-fire", "similar", False)]
+    assert suggested() == [None]  # A plain check spares the time.
 
 
 GUESSES = {

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # Starting two workers costs about 40 ms, which is the time to parse and resolve 2 MB.
 _WORTH_A_POOL = 4 * 2**20
+_MANY_DOCUMENTS = 250  # Markdown takes a millisecond or two a page under a generator, whatever its size.
+_WARM_UP = 8
 # A native parser that runs out of memory aborts its process, so a file this large is kept out of the main one.
 _WORTH_ISOLATING = 2**20
 _LARGEST_BATCH = 64
@@ -49,11 +51,15 @@ class Pool:
         """The results come in the order of the batches, so that every run gives the same report."""
         if self._busy:  # An earlier scan was cut short, and its answers must not be taken for this one's.
             self._stop_workers()
+        needs_workers = self._is_open and not self._idle and _needs_workers(tasks, in_parallel=self._most_workers > 1)
+        if needs_workers and len(tasks) >= _MANY_DOCUMENTS and not _has_a_large_file(tasks[:_WARM_UP]):
+            # The first documents import the parsers and fill their site's tables, and every worker inherits those.
+            yield self._scanner.scan(tasks[:_WARM_UP])
+            tasks = tasks[_WARM_UP:]
         size = max(1, min(_LARGEST_BATCH, len(tasks) // (8 * self._most_workers)))
         queue = deque(tasks[start : start + size] for start in range(0, len(tasks), size))
-        if self._is_open and not self._idle and _needs_workers(tasks, in_parallel=self._most_workers > 1):
-            for _ in range(min(self._most_workers, len(queue))):
-                self._start_worker()
+        for _ in range(min(self._most_workers, len(queue)) if needs_workers else 0):
+            self._start_worker()
         self._hand_out(queue)
         early: dict[int, Scanned] = {}  # by the number of the first document in each
         while self._busy:
@@ -144,11 +150,18 @@ def _first_number(batch: "Batch") -> int:
 
 
 def _needs_workers(tasks: Sequence[Task], *, in_parallel: bool) -> bool:
-    total = 0
-    for document in (task.document for task in tasks):
-        with contextlib.suppress(OSError):
-            size = os.path.getsize(document.path) if document.data is None else len(document.data)
-            total += size
-            if size > _WORTH_ISOLATING or (in_parallel and total > _WORTH_A_POOL):
-                return True
-    return False
+    if in_parallel and (len(tasks) >= _MANY_DOCUMENTS or sum(map(_size_of, tasks)) > _WORTH_A_POOL):
+        return True
+    return _has_a_large_file(tasks)
+
+
+def _has_a_large_file(tasks: Sequence[Task]) -> bool:
+    return any(_size_of(task) > _WORTH_ISOLATING for task in tasks)
+
+
+def _size_of(task: Task) -> int:
+    document = task.document
+    try:
+        return os.path.getsize(document.path) if document.data is None else len(document.data)
+    except OSError:
+        return 0

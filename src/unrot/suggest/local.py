@@ -1,6 +1,7 @@
 """Suggestions for links between files. Each is tried against the site's own rules before it is offered."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -15,7 +16,6 @@ from unrot.resolve.fragments import judge_fragment
 from unrot.sites.lookup import look_up
 from unrot.sites.site import ResolvedPath, Site
 from unrot.suggest.forms import Written, generator_of, link_to, meanings, split
-from unrot.suggest.headings import renamed_headings
 from unrot.suggest.nearest import Nearest
 from unrot.suggest.renames import Move, Renames
 from unrot.urls import paths, web
@@ -23,11 +23,11 @@ from unrot.urls.paths import absolute
 from unrot.workspace.git_log import Log
 
 _MOST_FILES = 100_000  # that are searched for a namesake
+_MOST_NAMESAKES = 100  # Past this, the name says nothing of which file is meant.
 _COMMON_NAMES = ("index", "_index", "readme")
 # How many commits of git's log are read and for how long, and for how many files the headings' history is.
 _QUICK_COMMITS = 500
 _QUICK_SECONDS = 3.0
-_QUICK_HISTORIES = 20
 _THOROUGH_COMMITS = 1_000_000
 _THOROUGH_SECONDS = 300.0
 _THOROUGH_HISTORIES = 1000
@@ -46,20 +46,21 @@ class _Found(NamedTuple):
 
 class LocalSuggester:
     def __init__(self, index: Index, *, thorough: bool) -> None:
-        """A plain check looks less far back than a fix does."""
+        """A plain check looks less far back than a fix does, and not at all at earlier headings."""
         self._index = index
         self._tree = index.tree
         self._nearest = Nearest()
         self._effort = (_THOROUGH_COMMITS, _THOROUGH_SECONDS) if thorough else (_QUICK_COMMITS, _QUICK_SECONDS)
-        self._histories_left = _THOROUGH_HISTORIES if thorough else _QUICK_HISTORIES
+        self._histories_left = _THOROUGH_HISTORIES if thorough else 0
         self._files: dict[object, _Found | None] = {}
         self.logs: dict[str, Log] = {}
         self._names_under = cache(self._list_names)
         self._headings = cache(self._read_headings)
-        self._blob = cache(lambda log, name: decode(log.blob(name)))
+        self._blob = cache(lambda log, name: decode(log.blobs(name)[0]))
         self._anchor = cache(self._find_anchor)
         self._guess = cache(self._find_namesake)
         self._renames = cache(Renames)
+        self._spellings = cache(lambda folder: Counter(name.lower() for name in self._tree.entries(folder)))
         self._real = cache(lambda path: absolute(os.path.realpath(path)))
 
     def log_of(self, path: str) -> Log | None:
@@ -137,9 +138,12 @@ class LocalSuggester:
         for arrival in [None] if path.startswith("/") else [None, *log.arrivals_at(page)]:
             found = []
             for old in meanings(site, arrival.old if arrival else page, path, link.kind):
-                if not arrival and (self._exists(old) or self._is_built(site, old)):
+                if not arrival and self._exists(old):
                     continue
                 move = self._present_place(renames, old)
+                # Few paths have moved, so that is asked first.
+                if move and not arrival and self._is_built(site, old):
+                    continue
                 if move and link_to(site, page, move.path, link):
                     found.append(move)
             if not found or (arrival and not self._held(log, arrival.old_blob, written)):
@@ -174,7 +178,7 @@ class LocalSuggester:
         if reason is not Reason.WRONG_CASE or not (actual := self._tree.respell(path)):
             return None
         is_unique = all(
-            sum(name.lower() == paths.name_of(step).lower() for name in self._tree.entries(paths.parent(step))) <= 1
+            self._spellings(paths.parent(step))[paths.name_of(step).lower()] <= 1
             for step in paths.ancestors(actual)
             if paths.inside(path, step) is None
         )
@@ -187,9 +191,10 @@ class LocalSuggester:
         names = self._names_under(site.root)
         wanted = [name, f"{name.removesuffix('.html')}.md"] if paths.suffix_of(name) in ("", "html") else [name]
         namesakes = next((names[one] for one in wanted if one in names), [])
-        if is_common:
-            namesakes = [one for one in namesakes if one.lower().split("/")[-2:-1] == path.lower().split("/")[-2:-1]]
-        if namesakes:
+        if is_common or len(namesakes) > _MOST_NAMESAKES:
+            endings = (f"{paths.name_of(paths.parent(path)).lower()}/{one}" for one in wanted)
+            namesakes = next((names[one] for one in endings if one in names), [])
+        if 0 < len(namesakes) <= _MOST_NAMESAKES:
             steps, near = set(path.split("/")), set(folder.split("/"))
             likest = min(
                 namesakes,
@@ -200,6 +205,7 @@ class LocalSuggester:
         return _Candidate(paths.join(paths.parent(path), match), Remedy.SIMILAR) if match else None
 
     def _list_names(self, root: str) -> Mapping[str, list[str]]:
+        """The files by their names in lower case, and also by `folder/name`."""
         found: dict[str, list[str]] = {}
         folders = [root]
         count = 0
@@ -209,6 +215,7 @@ class LocalSuggester:
                 path, count = f"{folder.rstrip('/')}/{name}", count + 1
                 if not is_folder:
                     found.setdefault(name.lower(), []).append(path)
+                    found.setdefault(f"{paths.name_of(folder)}/{name}".lower(), []).append(path)
                     continue
                 is_foreign = name[0] == "." or name == "node_modules" or path in self._tree.links
                 if not is_foreign and (self._tree.has_listed(path) or is_built or not self._tree.is_ignored(path)):
@@ -231,6 +238,8 @@ class LocalSuggester:
         format = Formats().of_suffix(paths.suffix_of(path))
         if format == "html" or self._histories_left <= 0 or not (log := self.log_of(path)):
             return {}
+        from unrot.suggest.headings import renamed_headings
+
         self._histories_left -= 1
         try:
             return renamed_headings(site, path, format, self._tree.read(path), log)

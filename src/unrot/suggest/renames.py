@@ -49,16 +49,13 @@ class Renames:
             return False
         if step.old_blob == step.new_blob or page_name(step.old) == page_name(step.new):
             return True
-        before, after = self._text(step.old_blob), self._text(step.new_blob)
+        before, after = map(_text, self._log.blobs(step.old_blob, step.new_blob))
         old_titles, new_titles = _titles(step.old, before), _titles(step.new, after)
         if old_titles == new_titles and any(title not in GENERIC_NAMES for title in old_titles):
             return True
         # A line that gains nothing but a new destination or indent is still the same line.
         old_lines, new_lines = _lines(before), _lines(after)
         return bool(old_lines) and old_lines == new_lines
-
-    def _text(self, blob: str) -> str:
-        return self._log.blob(blob).decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
 
     def _went_with_its_folder(self, step: Departure) -> bool:
         """An index page has no name of its own, but the pages beside it may vouch for their folder's new name."""
@@ -112,6 +109,10 @@ def _new_folder(folder: str, old: str, new: str | None) -> str | None:
     """The folder in which a file has the place that it had in `folder`."""
     place = old.removeprefix(folder)
     return new.removesuffix(place) if new and new.endswith(place) else None
+
+
+def _text(blob: bytes) -> str:
+    return blob.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
 
 
 def _titles(path: str, text: str) -> list[str]:

@@ -9,7 +9,6 @@ import os
 import stat
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from typing import BinaryIO
 
 from unrot.config.checkout import leaves_its_checkout
 from unrot.errors import InputError
@@ -21,7 +20,9 @@ from unrot.workspace.gitignore import Ignores
 
 _LONGEST_PATH = 4096
 _DEEPEST_PATH = 200  # A lookup recurses once for each step of a path.
-_NONBLOCK = getattr(os, "O_NONBLOCK", 0)  # Windows has none.
+# A path may have become a pipe, which must not block. Windows has no such flag, and is alone in having a text mode.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_CHUNK = 2**20
 
 
 class DiskTree:
@@ -118,16 +119,31 @@ class DiskTree:
             raise InputError("not read, since a symbolic link leads it out of the checkout")
 
     def read(self, path: str) -> bytes:
+        """With a file object and a context manager around it, reading tldr's small pages took twice as long."""
         self._refuse_link_out_of_checkout(path)
-        with _opened(path) as file:
-            refuse_if_too_large(os.fstat(file.fileno()).st_size)
-            return file.read() or b""
+        try:
+            descriptor = os.open(path, _READ_FLAGS)
+            try:
+                size = os.fstat(descriptor).st_size
+                refuse_if_too_large(size)
+                data = os.read(descriptor, size + 1)
+                # The size is out of date for a file that is growing, and a network's disk may give less than is asked.
+                while len(data) != size and len(data) <= LARGEST_DOCUMENT and (more := os.read(descriptor, _CHUNK)):
+                    data += more
+                return data
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise _unreadable(error) from None
 
     def chunks(self, path: str) -> Iterator[bytes]:
         self._refuse_link_out_of_checkout(path)
-        with _opened(path) as file:
-            while chunk := file.read(2**20):
-                yield chunk
+        try:
+            with open(os.open(path, _READ_FLAGS), "rb", buffering=0) as file:
+                while chunk := file.read(_CHUNK):
+                    yield chunk
+        except OSError as error:
+            raise _unreadable(error) from None
 
     def text(self, path: str) -> str:
         try:
@@ -160,14 +176,8 @@ def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-@contextlib.contextmanager
-def _opened(path: str) -> Iterator[BinaryIO]:
-    """Opens without blocking, in case the path has become a pipe."""
-    try:
-        with open(path, "rb", buffering=0, opener=lambda name, flags: os.open(name, flags | _NONBLOCK)) as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror})") from None
+def _unreadable(error: OSError) -> InputError:
+    return InputError(f"cannot be read ({error.strerror})")
 
 
 def refuse_if_too_large(size: int) -> None:

@@ -4,9 +4,9 @@ Git records no renames. It pairs a deleted file with an added one that is at lea
 git's opinion. `suggest/renames.py` judges it.
 """
 
+import io
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -70,9 +70,9 @@ class Log:
         self.timed_out = False
         self.failure = ""
 
-    def _git(self, *words: str, is_essential: bool = False) -> bytes:
+    def _git(self, *words: str, stdin: bytes = b"", is_essential: bool = False) -> bytes:
         try:
-            return git.read(self._root, *words, timeout=self._seconds)
+            return git.read(self._root, *words, stdin=stdin, timeout=self._seconds)
         except GitTimeoutError:
             self.timed_out = True
         except GitError as error:
@@ -83,7 +83,8 @@ class Log:
     def _raw_moves(self) -> str:
         log = ("log", "--format=parent=%P", *_RAW, "--diff-filter=RD", "--topo-order", "--reverse")
         # Without --ignore-missing, a repository with no commit would count as a failure.
-        span = (f"--max-count={self._commits}", "--ignore-missing", "HEAD", "--")
+        # To sort by topology git walks all that it is given, which took 0.2 s for tldr's 23,000 commits.
+        span = (f"--max-count={self._commits}", "--ignore-missing", "HEAD", f"^HEAD~{self._commits}", "--")
         # A partial clone lacks the blobs to compare, but still knows which files moved unchanged.
         past = self._git(*log, *span) or self._git(*log, "--find-renames=100%", *span, is_essential=True)
         staged = self._git("diff", *_RAW, "--diff-filter=RD", "--cached", "--")
@@ -140,15 +141,21 @@ class Log:
     def existed_before(self, departure: Departure, path: str) -> bool:
         return bool(self._git("ls-tree", departure.parent, "--", paths.inside(path, self._root) or "."))
 
-    def blob(self, name: str) -> bytes:
-        return self._git("cat-file", "blob", name)
+    def blobs(self, *names: str) -> list[bytes]:
+        """One that git does not have is empty."""
+        answer = io.BytesIO(self._git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode()))
+        found = []
+        for _ in names:
+            size = answer.readline().rpartition(b" ")[2].strip()  # `NAME blob SIZE`, or `NAME missing`
+            found.append(answer.read(int(size) + 1)[:-1] if size.isdigit() else b"")
+        return found
 
-    def versions(self, path: str) -> Iterator[bytes]:
+    def versions(self, path: str) -> list[bytes]:
         """What the file held, from the last commit back."""
         names = [path, *(step.old for step in self.arrivals_at(path))]
         changes = os.fsdecode(self._git("log", "--format=", *_RAW, f"--max-count={_VERSIONS}", "--", *names))
         blobs = (blob for entry in _ENTRY.finditer(changes) for blob in (entry["new_blob"], entry["old_blob"]))
-        return (self.blob(blob) for blob in dict.fromkeys(blobs) if blob.strip("0"))
+        return self.blobs(*(blob for blob in dict.fromkeys(blobs) if blob.strip("0")))
 
     def first_held(self, path: str, text: str) -> datetime | None:
         times = self._git("log", "--no-textconv", "--follow", "--format=%at", f"-S{text}", "--", path)

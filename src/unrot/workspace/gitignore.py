@@ -3,20 +3,47 @@
 A file that git tracks is never ignored. Git is asked which those are only once a pattern has matched something.
 """
 
-import contextlib
 import re
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cached_property
+from typing import TypeAlias
 
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
-if TYPE_CHECKING:
-    from pathspec.pattern import RegexPattern
-
-Rules: TypeAlias = tuple[tuple[str, list["RegexPattern"]], ...]  # each file's folder and patterns, both nearest first
+Rules: TypeAlias = tuple[tuple[str, list["Pattern"]], ...]  # each file's folder and patterns, both nearest first
 
 # The files of patterns, the weaker first, each under the name that shows in its folder's listing.
 _SOURCES = {".git": ".git/info/exclude", ".gitignore": ".gitignore"}
+_WILDCARDS = re.compile(r"\[.*\]|[*?/]")
+
+
+class Pattern:
+    """One line. It can match only where its longest plain piece stands, so most lines are never compiled or tried.
+
+    With the 300 lines of dotnet/iot, that takes the walk from 110 ms to 15.
+    """
+
+    def __init__(self, line: str) -> None:
+        self._line = line
+        body = line.strip().removeprefix("!")
+        self.keeps = line.startswith("!")
+        self.has_a_path = "/" in body.rstrip("/")  # If not, it matches a name in any folder.
+        self.piece = "" if "\\" in body else max(_WILDCARDS.split(body), key=len)
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str] | None:
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+        try:
+            return GitIgnoreSpecPattern(self._line).regex
+        except (ValueError, re.error):  # Git passes over these too.
+            return None
+
+    def matches(self, relative: str) -> bool:
+        """A folder's path ends with a slash."""
+        found = self._regex.finditer(relative) if self._regex else ()
+        # A pattern also matches what lies under its match, but the folders above were settled on the way down.
+        return any(match.end() == len(relative) or match.lastgroup is None for match in found)
 
 
 class Ignores:
@@ -25,6 +52,7 @@ class Ignores:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._own: dict[str, Rules] = {}
+        self._inherited: dict[str, Rules | None] = {}
         self._tracked: dict[str, set[str]] = {}  # by the repository's root
 
     def own_rules(self, folder: str) -> Rules:
@@ -33,19 +61,26 @@ class Ignores:
             sources = [file for name, file in _SOURCES.items() if name in names]
             text = "\n".join(self._tree.text(paths.join(folder, name)) for name in sources)
             lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
-            self._own[folder] = ((folder, _compile(lines)),) if lines else ()
+            self._own[folder] = ((folder, [Pattern(line) for line in reversed(lines)]),) if lines else ()
         return self._own[folder]
 
     def inherited_rules(self, folder: str) -> Rules | None:
         """Those of the folders above, within the repository. None if they ignore this folder."""
-        top = self._tree.repository_root(folder) or folder
-        chain = paths.ancestors(folder)
-        rules: Rules = ()
-        for index in range(chain.index(top), 0, -1):
-            rules = self.own_rules(chain[index]) + rules
-            if matches(rules, chain[index - 1], is_folder=True):
-                return None
-        return rules
+        if folder not in self._inherited:
+            top = self._tree.repository_root(folder) or folder
+            chain = paths.ancestors(folder)
+            self._inherited[top] = ()
+            for inner in reversed(chain[: chain.index(top)]):
+                if inner not in self._inherited:
+                    self._inherited[inner] = self._pass_down(paths.parent(inner), inner)
+        return self._inherited[folder]
+
+    def _pass_down(self, outer: str, inner: str) -> Rules | None:
+        inherited = self._inherited[outer]
+        if inherited is None:
+            return None
+        rules = self.own_rules(outer) + inherited
+        return None if matches(rules, inner, is_folder=True) else rules
 
     def covers(self, path: str) -> bool:
         """Whether git would ignore something at this path. A folder of tracked documents is no build's output."""
@@ -81,22 +116,11 @@ def _tracked_paths(root: str) -> set[str]:
 
 
 def matches(rules: Rules, path: str, is_folder: bool) -> bool:
-    slash = "/" if is_folder else ""
+    name = paths.name_of(path)
     for folder, patterns in rules:
-        relative = f"{paths.inside(path, folder)}{slash}"
+        relative = path[len(folder) :].lstrip("/")
         for pattern in patterns:
-            # A pattern also matches what lies under its match, but the folders above were settled on the way down.
-            for match in pattern.regex.finditer(relative) if pattern.regex else ():
-                if match.end() == len(relative) or match.lastgroup is None:
-                    return bool(pattern.include)
+            may_match = pattern.piece in (relative if pattern.has_a_path else name)
+            if may_match and pattern.matches(f"{relative}/" if is_folder else relative):
+                return not pattern.keeps
     return False
-
-
-def _compile(lines: list[str]) -> list["RegexPattern"]:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-    patterns: list[RegexPattern] = []
-    for line in reversed(lines):
-        with contextlib.suppress(ValueError, re.error):  # git passes over these too
-            patterns.append(GitIgnoreSpecPattern(line))
-    return patterns
