@@ -7,6 +7,9 @@ from support.runs import by_link, check_urls, cli, offline
 from support.servers import Reply, html
 
 
+pytestmark = pytest.mark.usefixtures("tree")
+
+
 def moved(to, status=301):
     return Reply(status, "", {"Location": to})
 
