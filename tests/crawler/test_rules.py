@@ -111,6 +111,8 @@ COPIES = {
     "a view": ({"/a": ("A", "", 1), "/a?x=1": ("Reply", "/a", 2)}, {"/a?x=1": "/a"}),
     "a print version": ({"/a": ("A", "", 1), "/print/a": ("A, to print", "/a", 2)}, {"/print/a": "/a"}),
     "equal bytes": ({"/a/index.html": ("A", "", 1), "/a/": ("A", "", 1)}, {"/a/index.html": "/a/"}),
+    "a fragment that is no route": ({"/a": ("A", "", 1), "/a#/b": ("A", "", 2)}, {"/a#/b": "/a"}),
+    "a route of an app": ({"/#/b": ("Home", "", 2)}, {}),
     "a placeholder": ({f"/{name}": ("Soon", "", 1) for name in "abcde"}, {}),
     "every page names the home page": ({"/a": ("Home", "/", 1), "/?p=2": ("Home", "/", 2)}, {}),
     "posts name their list": ({"/blog/": ("Blog", "", 1), "/blog/a": ("A, Blog", "/blog/", 2)}, {}),

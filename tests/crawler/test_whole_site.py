@@ -181,6 +181,17 @@ def test_a_view_is_sampled_though_it_is_met_together_with_its_page(web):
     assert crawl(site.url).documents == 1 + 20 + 5
 
 
+def test_a_version_under_its_pages_title_is_generated_but_a_tab_is_not(web):
+    views = {"/a?version=1": "A", "/a?tab=billing": "A", "/b?version=2": "B, second edition"}
+    site = web.site({"/": page("Home", "/a", "/b"), "/a": page("A", *views), "/b": page("B")})
+    site.routes |= {path: page(title, "/gone", path) for path, title in views.items()}
+    assert places(site) == {"/gone": ["/a?tab=billing", "/b?version=2"]}
+
+
+def test_an_export_that_fails_hides_no_page(web):
+    assert places(web.site({"/": page("Home", "/r?format=csv"), "/r?format=csv": Reply(500)}), max_retries=0) == {}
+
+
 def test_a_generated_page_that_fails_leaves_the_run_complete(web):
     site = web.site({"/": page("Home", "/?oldid=1"), "/?oldid=1": page("Old", "/?diff=1"), "/?diff=1": Reply(500)})
     assert places(site, max_retries=0) == {}

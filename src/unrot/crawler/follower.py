@@ -5,7 +5,7 @@ from unrot.crawler.sampling import Brought
 from unrot.crawler.schedule import Schedule
 from unrot.crawler.scope import has_asset_suffix
 from unrot.crawler.site_state import SiteState
-from unrot.crawler.url_forms import Sort, first_page_of, form_of
+from unrot.crawler.url_forms import Sort, first_page_of, form_of, names_a_view, subject_of
 from unrot.local.reader import Reading
 from unrot.model import Kind, RemoteTarget, Verdict
 from unrot.reasons import Reason
@@ -38,7 +38,7 @@ class Follower:
             return
         wanted = self._without_machine_links(reading, unrequested)
         if is_real:
-            new_pages = [target.address for target in wanted if self._is_new_real_page(target.address)]
+            new_pages = filter(self._is_new_real_page, (target.address for target in wanted))
             site.traps.note_page(asked_as, note, new_pages)
             if asked_as == url and (family := site.sampler.refund(self._found_on.pop(url, ""))):
                 self._schedule.offer_room(family)
@@ -64,16 +64,18 @@ class Follower:
         site = self._site
         if url in site.listed or url == site.pages.first:
             return False
-        if marks and is_marked_as_generated(url, marks, names_content=site.sampler.family_of(url) is None):
+        names_content = site.sampler.family_of(url) is None
+        if marks and is_marked_as_generated(url, marks, names_content=names_content):
             # Many sites keep the later pages of a list or a thread from search engines.
             first_page = first_page_of(url)
             return first_page == url or first_page not in site.pages.notes or first_page in site.pages.generated
-        if site.sampler.family_of(url) is None:
+        if names_content:
             return False
         form = form_of(url)
         # Many templates write whatever URL was asked for as the canonical, sort order and all.
         is_own_canonical = note.canonical == url and form.sort is not Sort.ARRANGED
-        return form.is_special_page or (site.sampler.is_view(url) and not is_own_canonical)
+        is_view = site.sampler.is_view(url) or (names_a_view(url) and site.pages.has_title_of(url, subject_of(url)))
+        return form.is_special_page or (is_view and not is_own_canonical)
 
     def _meet_links(self, reading: Reading, *, is_counted: bool) -> list[RemoteTarget]:
         """Returns the targets that have not been requested yet."""

@@ -28,7 +28,7 @@ class PageNote(NamedTuple):
 def note_of(page: Observation, reading: Reading) -> PageNote:
     marking = reading.content.marking
     canonical = ""
-    if isinstance(target := reading.targets.get((marking.canonical, Kind.HTML)), RemoteTarget):
+    if marking.canonical and isinstance(target := reading.targets.get((marking.canonical, Kind.HTML)), RemoteTarget):
         canonical = target.address
     elif (header := _CANONICAL_HEADER.search(page.headers.get("link", ""))) and (url := web.parse(header[1], page.url)):
         canonical = url.href.partition("#")[0]

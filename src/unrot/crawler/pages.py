@@ -45,16 +45,24 @@ class Pages:
         return note.marks - self._first.marks
 
     def repeats_its_canonical(self, url: str) -> bool:
-        """Whether it is so plainly a copy that pages like it need not be read. A site may give all pages one title."""
+        """Whether it is so plainly a copy that pages like it need not be read."""
         note = self.notes[url]
-        original = self.notes.get(note.canonical)
-        if original is None or note.canonical == url or subject_of(url) != subject_of(note.canonical):
+        if note.canonical == url or note.canonical not in self.notes:
             return False
-        return original.title == note.title != self._first.title
+        return subject_of(url) == subject_of(note.canonical) and self.has_title_of(url, note.canonical)
+
+    def has_title_of(self, url: str, other: str) -> bool:
+        """A site may give all its pages one title, and that says nothing."""
+        is_read = other != url and other in self.notes
+        return is_read and self.notes[other].title == self.notes[url].title != self._first.title
 
     def originals(self, moved: Mapping[str, str]) -> dict[str, str]:
         """The original of each copy. `moved` gives the end of each address that redirects."""
         named = self._by_canonical(moved)
+        # A link to `#/name` has a page rendered once more, although it may be no app.
+        for url in self.notes:
+            if "#" in url and self.has_title_of(url, url.partition("#")[0]):
+                named.setdefault(url, url.partition("#")[0])
         for equal in self._with_equal_content():
             best = min(equal, key=self._rank)
             for url in equal:

@@ -1,5 +1,7 @@
 """What a crawl has learnt of a site so far. `crawl.py` fills it, and `conclusion.py` makes the result of it."""
 
+import re
+
 from unrot.config.options import CrawlOptions
 from unrot.crawler.entrance import Listed
 from unrot.crawler.graph import SiteGraph
@@ -13,6 +15,8 @@ from unrot.crawler.traps import Traps
 from unrot.crawler.unread import UnreadPages
 from unrot.model import Verdict
 from unrot.run.pipeline import Pipeline
+
+_EXPORT = re.compile(r"[?&;](?:format|output)=(?:txt|csv|tsv|tab|sql|rss|atom|xml|json|raw|zip|pdf|ics)(?:[&;]|$)")
 
 
 class SiteState:
@@ -38,4 +42,5 @@ class SiteState:
         self.has_reached_max_pages = False
 
     def may_be_page(self, address: str) -> bool:
-        return self.scope.holds(address) and not has_asset_suffix(address) and address not in self.resources
+        is_file = has_asset_suffix(address) or address in self.resources or _EXPORT.search(address)
+        return not is_file and self.scope.holds(address)

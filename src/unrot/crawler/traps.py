@@ -3,7 +3,8 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from unrot.crawler.page_notes import PageNote
@@ -135,7 +136,7 @@ class Traps:
             return None
         return Test(shape(url), far_beyond(url))
 
-    def note_page(self, url: str, note: PageNote, new_pages: Collection[str]) -> None:
+    def note_page(self, url: str, note: PageNote, new_pages: Iterable[str]) -> None:
         """For a page that is not generated. `new_pages` are those that it is the first to lead to."""
         is_dated = is_date(url)
         is_own_canonical = note.canonical == url and not is_dated  # A calendar may say so of any month.
@@ -162,6 +163,7 @@ def _is_variant(url: str, parent: str) -> bool:
     return "?" in url and "?" in parent
 
 
+@lru_cache(maxsize=256)  # A page is the parent of many links.
 def shape(url: str) -> str:
     origin = web.origin_of(url)
     return origin + _NUMBER.sub("N", url[len(origin) :])

@@ -106,7 +106,14 @@ def form_of(url: str) -> Form:
     if sort is Sort.UNKNOWN:
         names.update(one.name for one in parameters)
     query_shape = _NUMBER.sub("N", "&".join(sorted(names.union(words))))
-    return Form(sort, origin + shape_of_path(path), query_shape, _with(address, kept), options, bool(words))
+    return Form(
+        sort, origin + shape_of_path(path), query_shape, _with(address, kept), options, bool(words) or names_a_view(url)
+    )
+
+
+def names_a_view(url: str) -> bool:
+    """Whether a parameter has a name such as `version`, which is no proof by itself."""
+    return any(_VIEW_WORD.fullmatch(one.name) for one in _parameters_of(url.partition("?")[2]))
 
 
 def is_tool(url: str) -> bool:
