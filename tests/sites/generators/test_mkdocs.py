@@ -76,6 +76,12 @@ CASES = {
         GENERATED,
     ),
     "any translation of a page": (site("plugins: [i18n]") | {"docs/c.fr.md": ""}, "docs/a.md", "[x](c.md)", "ok"),
+    "a file that all languages share": (
+        site("plugins: [{i18n: {languages: [{locale: en}]}}]") | {"docs/img/a.png": ""},
+        "docs/en/s/a.md",
+        "![x](../img/a.png)",
+        "ok",
+    ),
     "pages that include each other": (
         {"mkdocs.yml": "", "docs/b.md": '# B\n--8<-- "a.md"'},
         "docs/a.md",

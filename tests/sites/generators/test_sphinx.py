@@ -201,6 +201,14 @@ def test_a_slug_is_not_looked_for_in_other_projects(tree):
     assert faults_in(tree, files) == {"a.md:2 #gone-heading": "broken", "a.md:2 #glaze.Wheel": "unsure"}
 
 
+def test_a_slug_function_may_respell_a_heading(tree):
+    files = site(MYST + "myst_heading_slug_func = own") | {
+        "a.md": "[x](b.md#Slow_Fire) [x](b.md#Fast_Fire)",
+        "b.md": "# Slow fire",
+    }
+    assert faults_in(tree, files) == {"a.md:1 b.md#Slow_Fire": "unsure", "a.md:1 b.md#Fast_Fire": "broken"}
+
+
 def test_the_doubt_names_the_inventory(tree):
     assert detail_on(tree, site(INTERSPHINX), "a.rst", ":ref:`x`") == "the intersphinx inventory of clay may hold it"
 

@@ -94,12 +94,15 @@ def source_file(site: Generator, page: str, path: str) -> str | None:
 
 
 def _translations(site: Generator, page: str, path: str) -> list[str]:
-    """b.md stands for b.fr.md on a French page, or else for any language's. A language may have a folder instead."""
+    """b.md stands for b.fr.md on a French page, or else for any language's.
+
+    A language may have a folder instead. The files outside those folders are then shared by all.
+    """
     stem, _, suffix = path.rpartition(".")
     language = paths.suffix_of(page.rpartition(".")[0])
     relative = site.within_contents(path) or ""
     top_folder, _, below = relative.partition("/")
     shared = below if top_folder in languages(site) else relative
-    in_folders = [paths.join(site.contents[0], f"{folder}/{shared}") for folder in languages(site)]
+    in_folders = [paths.join(site.contents[0], f"{folder}/{shared}") for folder in (*languages(site), ".")]
     with_suffixes = [file for file in site.with_stem(stem) if file.endswith(f".{suffix}")]
     return [f"{stem}.{language}.{suffix}", path, *with_suffixes, *in_folders]

@@ -109,6 +109,10 @@ def _read_myst(site: Generator, page: str, source: str, syntax: Syntax) -> Conte
         masked.doubts += (Doubt(f"the substitution {name} may make it") for name in found)
     content = masked.read(partial(_as_myst_reads_it, frozenset(_EXTERNAL_LINK.findall(document.prose))))
     _add_included(site, content, included, already_read=markdown)
+    if site.settings.child("myst_heading_slug_func").is_set:
+        # Any such function keeps a heading's words, in some letter case and with some signs between them.
+        spellings = (r"[\W_]*".join(["", *re.findall(r"[^\W_]+", text), r"\d*"]) for _, text in content.headings)
+        content.doubts.append(Doubt("myst_heading_slug_func may make it", f"(?i:{'|'.join(spellings)})"))
     return content
 
 
