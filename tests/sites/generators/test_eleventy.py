@@ -146,5 +146,12 @@ def test_navigation_data(tree):
     assert faults_in(tree, files) == {"_data/nav.json:2 /c/": "broken"}
 
 
+def test_a_menu_in_a_template(tree):
+    menu = """<a href="/b/"><a class=x href="{{ '/c/' | url }}">\n<a href="/gone/"><!-- <a href="/old/"> -->"""
+    unused = '<a href="/b/"><a href="/gone/">'
+    files = site() | {"c.md": "", "_includes/sidebar.njk": menu, "_includes/old-nav.njk": unused}
+    assert faults_in(tree, files) == {"_includes/sidebar.njk:2 /gone/": "broken"}
+
+
 def test_the_tiny_site(tree):
     assert verdicts_in(tree, template_sites.ELEVENTY) == template_sites.ELEVENTY.links

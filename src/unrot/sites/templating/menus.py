@@ -1,4 +1,4 @@
-"""Navigation in data files and settings whose form is up to the site's templates.
+"""Navigation in data files, settings and templates, whose form is up to the site's templates.
 
 Nothing says which values are links, or what a template puts in front of them. So the values under one key are taken
 together: they are links if most of them lead to pages from one folder, or if their names plainly say so.
@@ -8,11 +8,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from unrot.extract.content import Cursor, blank_out
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.settings.data import read_data_or_nothing
-from unrot.sites.settings.value import Setting
+from unrot.sites.settings.value import Position, Setting
 from unrot.sites.spec import NavigationLink, per_site
+from unrot.sites.templating.template import COMMENT
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
@@ -21,6 +23,11 @@ _LINK_KEY = re.compile(r"(?i)(?:\w+[_-])?(?:url|link|href|permalink)|path|to|pag
 _URL_KEY = re.compile(r"(?i)url|link|href|permalink")
 _NO_PAGE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|//|#|$|.*[\s{$*]", re.DOTALL)
 _OWN_ADDRESS = re.compile(r"\$BASE_URL|\{\{\s*site\.baseurl\s*\}\}")
+_ROOT_LINK = re.compile(
+    r"""<a\s[^<>]{0,200}?href=["'](?:\{\{\s*site\.baseurl\s*\}\}|\{\{\s*["'])?(/\w[\w./#-]*+)"""
+    r"""(?:["'](?!\s*\|)|["']\s*\|\s*(?:relative_url|url|relURL|relLangURL)\s*\}\}["'])"""
+)
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LARGEST_OTHER_FILE = 50_000  # YAML is slow to parse, and a large data file is seldom a menu unless it is named so.
 
 
@@ -30,6 +37,18 @@ def in_data_files(site: Generator, folder: str) -> Iterator[NavigationLink]:
             name = paths.inside(file, folder) or ""
             if _NAVIGATION.search(name) or len(site.tree.text(file)) <= _LARGEST_OTHER_FILE:
                 yield from in_settings(site, read_data_or_nothing(site.tree, file), name)
+
+
+def in_templates(site: Generator) -> Iterator[NavigationLink]:
+    """A menu may be written out in a template. If many of its links lead nowhere, that template is likely unused."""
+    folders = (folder for folder in site.layout.templates if "themes" not in (paths.inside(folder, site.root) or ""))
+    for file in (file for folder in folders for file in files_under(site.tree, folder)):
+        if paths.suffix_of(file) in ("html", "njk", "liquid") and _NAVIGATION.search(paths.name_of(file)):
+            text = blank_out(COMMENT, blank_out(_HTML_COMMENT, site.tree.text(file)))
+            cursor = Cursor(text)
+            links = [Setting(one[1], Position(file, *cursor.at(one.start(1)))) for one in _ROOT_LINK.finditer(text)]
+            if sum("" in _folders_of(site, link.text()) for link in links) * 3 >= len(links) * 2:
+                yield from (NavigationLink(link, Kind.UNROOTED) for link in links)
 
 
 def in_settings(site: Generator, settings: Setting, name: str = "") -> Iterator[NavigationLink]:

@@ -90,7 +90,7 @@ class _Value(NamedTuple):
     names: str = ANY_NAME  # a regular expression for what it can be
 
 
-_COMMENT = re.compile(
+COMMENT = re.compile(
     r"\{\{-?\s*/\*.*?(?:\*/\s*-?\}\}|\Z)|\{#\s.*?(?:#\}|\Z)|\{%-?\s*comment\b.*?(?:endcomment\s*-?%\}|\Z)"
     r"|<script\b.*?(?:</script>|\Z)",
     re.DOTALL,
@@ -122,7 +122,7 @@ def read_template(text: str, language: Language) -> Template:
     reader = _Reader(language)
     is_filled_by_script = bool(re.search(r"<script\b[^<>]*\bsrc=", text) and _EMPTY_HOLDER.search(text))
     is_filled_by_script = is_filled_by_script and not re.search(r"(?i)player|video", text)
-    text = _COMMENT.sub("", text.replace("\0", ""))
+    text = COMMENT.sub("", text.replace("\0", ""))
     outline = _ACTION.sub(reader.follow, text)
     for link in _LINK.finditer(outline):
         reader.add_link(link[link.lastindex or 0])

@@ -18,6 +18,7 @@ def navigation_links(site: Generator) -> Iterator[NavigationLink]:
     yield from (_menu_link(site, entry) for entry in _menu_entries(site))
     for settings in (site.settings, *content_of(site).languages.values()):
         yield from menus.in_settings(site, settings.get("params"))
+    yield from menus.in_templates(site)
     yield from menus.in_data_files(site, paths.join(site.root, site.settings.get("dataDir").text("data")))
 
 

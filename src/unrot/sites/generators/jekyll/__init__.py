@@ -38,6 +38,7 @@ def _navigation(site: Generator) -> Iterator[NavigationLink]:
     yield from (NavigationLink(page, Kind.DOCUMENT, f"/{page.text()}") for page in in_header)
     listed = {page.position for page in in_header}
     yield from (link for link in menus.in_settings(site, site.settings) if link.setting.position not in listed)
+    yield from menus.in_templates(site)
     yield from includes.in_templates(site)
 
 

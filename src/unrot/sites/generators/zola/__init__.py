@@ -43,6 +43,7 @@ def _navigation(site: Generator) -> Iterator[NavigationLink]:
         internal = [setting for setting in extra.walk() if setting.text().startswith("@/")]
         yield from (NavigationLink(setting, Kind.LINK) for setting in internal)
         yield from (link for link in menus.in_settings(site, extra) if not link.setting.text().startswith("@/"))
+    yield from menus.in_templates(site)
     for file in files_under(site.tree, f"{site.root}/templates"):
         text = re.sub(r"(?s)\{#.*?(?:#\}|\Z)", lambda comment: "\n" * comment[0].count("\n"), site.tree.text(file))
         for number, line in enumerate(text.split("\n"), 1):
