@@ -38,7 +38,7 @@ class Sites:
         self._kinds: dict[str, list[str]] = {}
         self._marked: dict[str, list[str]] = {}
         self._github: dict[str, GitHub] = {}
-        self._home_made: dict[str, GitHub] = {}
+        self._home_made: dict[str, GitHubOrHomeMade] = {}
         self._wikis: dict[str, Site | None] = {}  # by the folder where each would start
 
     def of(self, path: str, format: str, home: str) -> Site:
@@ -79,11 +79,12 @@ class Sites:
         """
         if format not in _PAGE_FORMATS and not path.endswith(".txt"):
             return text  # It may hold settings, or code that they name.
-        self.of(path, format, home)  # This loads the sites around the file.
+        own = self.of(path, format, home)  # This also loads the sites around the file.
         # A site may include a file from anywhere in the checkout, so each one that is loaded is asked.
         loaded = (site for sites in self._loaded.values() for site in sites)
         return (
             frozenset(site.shared_facts(path, text) for site in loaded),
+            own.shared_facts(path, text) if isinstance(own, GitHubOrHomeMade) else None,
             asciidoc_facts(text) if format == "asciidoc" else None,
             first_assets(text) if paths.name_of(path) == "index.html" else None,
             frozenset(_ID.findall(text)) if format == "html" else None,  # A redirect page has its target's anchors.

@@ -7,7 +7,8 @@ which never worked on GitHub. The links are only counted once one fails, so othe
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -57,7 +58,8 @@ class GitHubOrHomeMade(GitHub):
         """`nearby` gives the generators around a folder."""
         super().__init__(tree, root, serving)
         self._nearby = nearby
-        self._links_by_page: dict[str, list[_PageLink]] = {}
+        self._page_link = cache(self._find_page)
+        self._has_met_urls = False
         self._sites: dict[str, _Site | None] = {}  # by the folder whose links were counted
 
     def find(self, page: str, link: str, kind: Kind) -> ResolvedPath:
@@ -93,6 +95,10 @@ class GitHubOrHomeMade(GitHub):
                 content.doubts.append(Doubt("this folder's site may spell a heading this way", headings))
         return content
 
+    def shared_facts(self, page: str, text: str) -> Hashable:
+        """See `Sites.shared_facts`. Links to files only count where there are URLs to outnumber."""
+        return frozenset(link for link in self._links_in(page, text) if link.is_url or self._has_met_urls)
+
     def _as_copied_text(self, page: str, link: str, path: str) -> ResolvedPath | None:
         """A script may copy a man page or a command's help into the project's site, whose URLs it then uses."""
         is_url = link.endswith(".html") or (link.startswith("/") and _is_url_of_a_page(link))
@@ -111,7 +117,8 @@ class GitHubOrHomeMade(GitHub):
     def _site_around(self, folder: str) -> _Site | None:
         if folder not in self._sites:
             pages = (path for path in files_under(self.tree, folder) if paths.suffix_of(path) in MARKDOWN)
-            links = [link for page in islice(pages, _MOST_PAGES) for link in self._links_of(page)]
+            links = [link for page in islice(pages, _MOST_PAGES) for link in self._links_in(page, self.tree.text(page))]
+            self._has_met_urls |= any(link.is_url for link in links)
             is_outermost = self.root in (folder, paths.parent(folder))
             site = _site_with(links)
             if not is_outermost and (site or len(links) < _ENOUGH_LINKS):
@@ -121,14 +128,12 @@ class GitHubOrHomeMade(GitHub):
             self._sites[folder] = site
         return self._sites[folder]
 
-    def _links_of(self, page: str) -> list[_PageLink]:
+    def _links_in(self, page: str, text: str) -> list[_PageLink]:
         """Those that lead to another page, by either set of rules."""
-        if page not in self._links_by_page:
-            links = (self._page_link(page, link) for link in sorted(set(_LOCAL_LINK.findall(self.tree.text(page)))))
-            self._links_by_page[page] = list(filter(None, links))
-        return self._links_by_page[page]
+        links = (self._page_link(page, link) for link in sorted(set(_LOCAL_LINK.findall(text))))
+        return list(filter(None, links))
 
-    def _page_link(self, page: str, link: str) -> _PageLink | None:
+    def _find_page(self, page: str, link: str) -> _PageLink | None:
         path = paths.join(self.root if link.startswith("/") else paths.parent(page), link)
         if self.tree.is_file(path) or self.tree.is_folder(path):
             return _PageLink(page, path, is_url=False) if paths.suffix_of(path) in MARKDOWN else None

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from unrot.urls import paths
+
 _PARAMETER = re.compile(
     r"(?P<slash>/)?(?:(?::(?P<name>[A-Za-z_]\w*)|(?=\())"
     r"(?:\((?P<rule>(?:[^()]|\([^()]*+\))*+)\))?(?P<repeat>[*+?])?|(?P<star>\*))"
@@ -32,20 +34,23 @@ def has_parameters(url: str) -> bool:
 class RouteRules:
     def __init__(self, rules: Iterable[tuple[str, Destination]]) -> None:
         self._exact: dict[str, Destination] = {}
-        self._rules: list[_Rule] = []
-        for written, destination in rules:
+        self._rules: dict[str, list[tuple[int, _Rule]]] = {}  # by the folder before the first parameter, with its rank
+        for rank, (written, destination) in enumerate(rules):
             source = "/" + re.sub(r"[{}\\]", "", written).strip("/")
             parameters = list(_PARAMETER.finditer(source))
             if not parameters:
                 self._exact.setdefault(source.lower(), destination)
             elif len(parameters) <= _MOST_PARAMETERS:
-                self._rules.append(_compiled(source, parameters, destination))
+                folder = source[: parameters[0].end("slash") if parameters[0]["slash"] else parameters[0].start()]
+                listed = self._rules.setdefault(folder.rpartition("/")[0].lower() or "/", [])
+                listed.append((rank, _compiled(source, parameters, destination)))
 
     def destination_of(self, url: str) -> Destination | None:
         path = "/" + url.strip("/")
         if exact := self._exact.get(path.lower()):
             return exact
-        for rule in self._rules if len(path) <= _LONGEST_URL else ():
+        folders = paths.ancestors(path.lower()) if len(path) <= _LONGEST_URL else ()
+        for _, rule in sorted(ranked for folder in folders for ranked in self._rules.get(folder, ())):
             if match := rule.pattern.fullmatch(path):
                 values = dict(zip(rule.names, match.groups(""), strict=True))
                 return rule.destination._replace(url=_filled(rule.destination.url, values))

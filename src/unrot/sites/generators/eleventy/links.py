@@ -70,8 +70,7 @@ def _may_lead_out(site: Generator, link: str) -> bool:
     is_likely_none = prefix.value in ("", "/") and not plugins.uses(site, r"""(?i)prefix\s*=\s*["'`]/\w""")
     if prefix.is_known or is_likely_none or plugins.adds_base(site):
         return False
-    top = "/" + link.split("/")[1]
-    return not any(paths.inside(folder, top) is not None for folder in _published_folders(site))
+    return link.split("/")[1] not in _top_folders(site)
 
 
 def _copied_by_a_task(site: Generator, link: str) -> str | None:
@@ -151,6 +150,11 @@ def _builds_assets(site: Generator) -> bool:
     tools += r"|eleventy\.(?:after|before)"
     code = site.tree.text(f"{site.root}/package.json") + site.settings.get("code").text()
     return bool(re.search(tools, code) or plugins.unknown_plugin(site))
+
+
+@per_site
+def _top_folders(site: Generator) -> set[str]:
+    return {"", *(folder.split("/")[1] for folder in _published_folders(site) if folder)}
 
 
 @per_site

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax, all_links, blank, decode, from_marks, with_links
 from unrot.extract.masked_source import MaskedSource
-from unrot.extract.slugs import EXPLICIT_ID
+from unrot.extract.slugs import EXPLICIT_ID, github_slug
 from unrot.model import Doubt, Kind, Link, Outcome
 from unrot.sites.generator import Generator
 from unrot.sites.generators.eleventy import plugins
@@ -88,8 +88,9 @@ def _doubts_from_collections(site: Generator) -> list[Doubt]:
     for page in pages_of(site).without_urls:
         texts.add(front_matter(site.tree, page, "title").get("title").text())
         texts.update(re.findall(r"(?m)^#{1,6} +(.+)", site.tree.text(page)))
-    names = arguments.respellings(sorted(filter(None, texts))) + r"(?:[-_]?\w+)?"
-    return [Doubt("a collection of pages without URLs may bring it", names)] if any(texts) else []
+    slugs = {slug(text) for text in texts for slug in (plugins.slugify, github_slug, *site.slugs)} - {""}
+    names = f"(?:{'|'.join(map(re.escape, sorted(slugs)))})" + r"(?:[-_]?\w+)?"
+    return [Doubt("a collection of pages without URLs may bring it", names)] if slugs else []
 
 
 def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
