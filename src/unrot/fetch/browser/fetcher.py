@@ -6,6 +6,7 @@ answered by unrot. So the address guard, the credential rules and the pace hold 
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _PAGES_AT_ONCE = 4
 _TIME_TO_OPEN = 30.0  # seconds
+_MOST_SLOWDOWN = 3.0
 
 
 class BrowserFetcher:
@@ -66,7 +68,7 @@ class BrowserFetcher:
             async with asyncio.timeout(max(self._timeout, _TIME_TO_OPEN)):
                 context = await browser.new_context(service_workers="block", accept_downloads=False)
                 page = await context.new_page()
-            async with asyncio.timeout(self._timeout) as deadline:
+            async with asyncio.timeout(self._timeout * _slowdown()) as deadline:
                 return await Tab(request, page, self._loader).run(deadline)
         finally:
             if context:
@@ -77,3 +79,13 @@ class BrowserFetcher:
         self._loader.close()
         await self._launcher.close()
         await self._http.close()
+
+
+def _slowdown() -> float:
+    """How much longer a page may take. Scripts need the processor, and on an overloaded machine they wait for it."""
+    try:
+        load, _, _ = os.getloadavg()
+    except (AttributeError, OSError):  # Windows does not tell.
+        return 1.0
+    # The run's own tabs keep about two processes to a core busy.
+    return min(max(1.0, load / (2 * (os.cpu_count() or 1))), _MOST_SLOWDOWN)
