@@ -16,6 +16,7 @@ from unrot.urls import web
 
 _FRONT_PAGES = {"default", "home", "index", "readme"}
 _LANDING_PAGES = {"docs", "getting-started", "intro", "introduction", "latest", "overview", "search", "start"}
+_LANDING_PAGES |= {"articles", "blog", "news", "products", "shop"}
 
 
 def made_up_name(url: str) -> str:
@@ -78,7 +79,7 @@ def lost_in_a_section(probe: LinkProbe, final: FinalResponse) -> Request | Verdi
     before, after = _steps(first.pathname), _steps(end.pathname)
     if not before or not after or before[-1].partition(".")[0] in web.unescape(end.pathname).lower():
         return None
-    if len(after) >= max(2, len(before)) and after[-1].partition(".")[0] not in _LANDING_PAGES:
+    if len(after) >= len(before) and after[-1].partition(".")[0] not in _LANDING_PAGES:
         return None
     folder = first.pathname.rstrip("/").rpartition("/")[0]
     made_up = f"{first.origin}{folder}/{made_up_name(first.href)}"
