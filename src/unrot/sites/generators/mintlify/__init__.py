@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from unrot.extract.masked_source import MaskedSource
-from unrot.model import Kind
+from unrot.model import Kind, Link
 from unrot.sites.base_path import why_another_app_has
 from unrot.sites.bundler import MARKDOWN_IMPORT
 from unrot.sites.components import add_component_anchors
@@ -23,6 +23,8 @@ _INCLUDE = re.compile(rf"""{MARKDOWN_IMPORT}|<Snippet\s+file=["']([^"'\n]+)["']"
 _SNIPPET_FOLDERS = ("snippets", "_snippets")
 _SUFFIX = re.compile(r"\.mdx?$")
 _EVERY_SITE_HAS = re.compile(r"/(?:llms(?:-full)?\.txt|skill\.md|mcp|log(?:in|out)|(?:\.well-known|_mintlify)/.*)?")
+_VARIABLE = re.compile(r"\{\{([\w.-]+)\}\}")
+_HEADING_WITH_A_VARIABLE = re.compile(r"^#{1,4} .*\{\{.*", re.MULTILINE)
 _MOST_REDIRECTS = 10
 
 
@@ -148,10 +150,24 @@ def _include_candidates(site: Generator, page: str, name: str) -> list[str]:
     return [paths.join(f"{site.root}/{folder}", name) for folder in _SNIPPET_FOLDERS]
 
 
+def _filled_in(site: Generator, text: str) -> str:
+    """Mintlify replaces `{{name}}` from the `variables` of its settings before it reads a page."""
+    return _VARIABLE.sub(lambda name: site.settings.get("variables").child(name[1]).text(name[0]), text)
+
+
+def _rewrite(site: Generator, page: str, link: Link) -> Link:
+    if "{{" not in link.destination:
+        return link
+    # With no span, `fix` cannot replace the variable by its value.
+    return link._replace(destination=_filled_in(site, link.destination), span=None)
+
+
 def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.import_prefixes = ("./", "../", "/")
     add_component_anchors(site, page, masked, anchors.COMPONENTS)
     anchors.add_component_ids(masked)
+    for heading in _HEADING_WITH_A_VARIABLE.finditer(masked.prose) if "{{" in masked.text else ():
+        masked.included.append(_filled_in(site, masked.text[heading.start() : heading.end()]))
     api.mark_operation(site, masked)
 
 
@@ -166,6 +182,7 @@ SPEC = GeneratorSpec(
     navigation=settings.navigation,
     find_in_navigation=_find_in_navigation,
     prepare=_prepare,
+    rewrite=_rewrite,
     includes=Includes(_INCLUDE, _include_candidates),
     mdx_suffixes=("mdx", "md"),
     heading_ids=lambda site, content: anchors.heading_ids(content),
