@@ -48,6 +48,11 @@ def test_markdown_follows_github(tree, link, expected):
     assert offline("docs/page.md") == {link: expected}
 
 
+def test_a_style_sheet_may_be_served_from_any_folder_above_it(tree):
+    files = {"priv/css/a.css": "a {background: url(/img/a.png), url(/img/gone.png)}", "priv/img/a.png": ""}
+    assert faults_in(tree, files) == {"priv/css/a.css:1 /img/gone.png": "broken"}
+
+
 def test_an_enclosed_letter_stays_in_a_slug(tree):
     assert faults_in(tree, {"a.md": "# JavaⓇ ®\n[x](#javaⓡ-)"}) == {}
 

@@ -34,7 +34,7 @@ class Sites:
         self._tree, self._root, self._generator, self._serving = tree, root, generator, serving
         self._loaded: dict[tuple[str, str], list[Generator]] = {}
         self._nearby: dict[tuple[str, str], list[Generator]] = {}
-        self._plain: dict[tuple[str, bool, str], Site] = {}
+        self._plain: dict[tuple[str, str, str], Site] = {}
         self._kinds: dict[str, list[str]] = {}
         self._marked: dict[str, list[str]] = {}
         self._github: dict[str, GitHub] = {}
@@ -51,9 +51,10 @@ class Sites:
             return site
         if nearby and format != "text" and (site := self._of_generator(path, served, nearby, home)):
             return site
-        if (folder, served, home) not in self._plain:
-            self._plain[folder, served, home] = self._static(folder, home) if served else self._on_forge(folder, home)
-        return self._plain[folder, served, home]
+        key = (folder, format if served else "", home)
+        if key not in self._plain:
+            self._plain[key] = self._static(folder, format, home) if served else self._on_forge(folder, home)
+        return self._plain[key]
 
     def format_of_text(self, path: str, home: str) -> str:
         """A file of plain text is reST where Sphinx is told to read it so, and HTML where it is a page of Eleventy."""
@@ -142,7 +143,7 @@ class Sites:
             self._github[root] = GitHub(self._tree, root, self._serving)
         return self._github[root]
 
-    def _static(self, folder: str, home: str) -> Static:
+    def _static(self, folder: str, format: str, home: str) -> Static:
         tree = self._tree
         if self._root:
             return Static(tree, [self._root], self._serving)
@@ -151,7 +152,8 @@ class Sites:
         above = [one for one in paths.ancestors(folder) if paths.inside(one, top) is not None]
         with_home_page = [one for one in above if tree.is_file(paths.join(one, "index.html"))]
         if not with_home_page:
-            roots = [home, top]
+            # A program may serve a style sheet from any folder above it, such as `public`.
+            roots = [home, top, *(above if format == "css" else ())]
         elif home in with_home_page:
             roots = [home, with_home_page[-1]]
         else:

@@ -16,6 +16,12 @@ MOVED = site() | {"docs/docs.11tydata.js": "module.exports = {permalink: data =>
 SHOWN_ELSEWHERE = {"tab.md": "---\ntitle: Slow cooling\npermalink: false\n---"}
 GENERATED_DOCS = site() | {".git/HEAD": "", ".gitignore": "docs/latest\n", "docs/v2/a.md": ""}
 CASES = {
+    "a heading in a layout": (
+        OWN_SLUGS | {"_includes/a.njk": "<h2>Slow cooling</h2>"},
+        "a.md",
+        "[x](#slow-cooling)",
+        "ok",
+    ),
     "a transform that gives headings ids": (
         site("config.addTransform('a', anchorHeadings);"),
         "a.md",

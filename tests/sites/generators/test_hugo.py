@@ -18,6 +18,12 @@ UGLY = {"hugo.toml": "uglyURLs = true", "content/b.md": ""}
 SCRATCH = BARE | {"layouts/shortcodes/include.html": '{{ .Scratch.Set "f" (.Get 0) }}{{ .Scratch.Get "f" | readFile }}'}
 BOOK = BARE | {"static/img/a.png": "", "book/book.toml": "", "book/src/SUMMARY.md": "[a](a.md)"}
 CASES = {
+    "a generated page that a hook would find": (
+        THEMED | {".git/HEAD": "", ".gitignore": "/content/c/api.md"},
+        "content/a/b.md",
+        "[x](../c/api)",
+        GENERATED,
+    ),
     "a fragment after an alias": (BARE, PAGE, "---\naliases: [/old/]\n---\n## A\n[x](/old/#y)", NO_ANCHOR),
     "a book that may be put inside the site": (BOOK, "book/src/a.md", "![x](/img/a.png)", GENERATED),
     "with a file that neither has": (BOOK, "book/src/a.md", "![x](/img/gone.png)", MISSING),

@@ -39,7 +39,7 @@ MARKERS = {
     "other": (
         *("astro.config.*", "next.config.*", "nuxt.config.*", "svelte.config.*", "rspress.config.*", "vocs.config.*"),
         *("theme.config.*", "gatsby-config.*", "myst.yml", "_toc.yml", "siteConfig.js", "retype.yml"),
-        *("_pkgdown.yml", "make.jl", "_sidebar.md"),
+        *("_pkgdown.yml", "make.jl", "rocket.config.*", "blume.config.*", "_sidebar.md"),
     ),
 }
 _PAIRS = [(kind, marker.split(" + ")) for kind in MARKERS for marker in MARKERS[kind] if " + " in marker]

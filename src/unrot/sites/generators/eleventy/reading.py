@@ -77,8 +77,13 @@ def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
 @per_site
 def _ids_in_templates(site: Generator) -> set[str]:
     files = (file for folder in site.layout.templates for file in files_under(site.tree, folder))
-    texts = (site.tree.text(file) for file in files if paths.suffix_of(file) in ("html", "njk", "liquid", "webc"))
-    return {name for text in texts for name in re.findall(r"""\bid=["']([\w:.-]+)["']""", text)}
+    text = "".join(site.tree.text(file) for file in files if paths.suffix_of(file) in ("html", "njk", "liquid", "webc"))
+    return {*re.findall(r"""\bid=["']([\w:.-]+)["']""", text), *_html_heading_ids(site, text)}
+
+
+def _html_heading_ids(site: Generator, html: str) -> set[str]:
+    headings = (re.sub("<[^<>]*>", "", inner) for inner in re.findall(r"<h[1-6][^<>]*>(.{0,500}?)</h", html))
+    return {slug(heading) for heading in headings for slug in site.slugs}
 
 
 @per_site
@@ -104,8 +109,7 @@ def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -
         site.include_graph.expand(page, masked)
         _follow_tags(site, masked)
         content = formats.read(format, liquid.prepare_html(masked.text).encode(), "utf-8")
-        headings = [re.sub("<[^<>]*>", "", inner) for inner in re.findall(r"<h[1-6][^<>]*>(.{0,500}?)</h", text)]
-        content.ids.update(masked.ids, (slug(heading) for heading in headings for slug in site.slugs))
+        content.ids |= masked.ids | _html_heading_ids(site, text)
         content.doubts += masked.doubts
         links = [rewrite(site, page, link) for link in all_links(content)]
         if page in site.extra_pages:  # Most of its ids, and the rest of its links, come from loops and macros.

@@ -61,7 +61,8 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         return ResolvedPath(source, Verdict.skipped(Reason.PLACEHOLDER, "the link hook gives this word a meaning"))
     names_a_source = link.endswith(".md") and not is_rooted and site.within_contents(source)
     if not names_a_source:
-        return resolved
+        why = None if paths.suffix_of(link) else site.may_be_made(f"{source}.md")
+        return unsettled(source, why) if why else resolved
     why = why_it_may_be_content(site, keys)
     return unsettled(source, why) if why else site.missing(source)
 
