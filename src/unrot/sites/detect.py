@@ -105,7 +105,7 @@ class Sites:
         if owner := next((one for one in nearby if one.owns(path)), None):
             return owner
         for one in () if served else nearby:
-            if one.includers_of(path) or one.within_contents(path):
+            if one.includers_of(path) or one.may_include(path):
                 return Partial(one, github)
         for one in nearby if paths.suffix_of(path) in MARKDOWN else ():
             if one.unknown_contents and paths.parent(path) not in paths.ancestors(one.root):

@@ -106,6 +106,11 @@ class Generator(Site):
             return False
         return _within(path, self.layout.templates) is not None
 
+    def may_include(self, path: str) -> bool:
+        """Whether the file lies where the site keeps its pages or their parts."""
+        is_among_parts = self.spec.partials_among_templates and _within(path, self.layout.templates)
+        return bool(self.within_contents(path) or is_among_parts)
+
     @property
     def unknown_contents(self) -> Setting | None:
         """The setting that names a folder of pages, if it is unknown."""

@@ -35,7 +35,7 @@ class Partial(Site):
         on_github = self._github.find(page, link, kind)
         if is_found(on_github) and not readers and not page.endswith(".qmd"):  # GitHub does not render Quarto's files.
             return on_github
-        if self._generator.within_contents(page):
+        if self._generator.may_include(page):
             readers = [*readers[:_MOST_READERS], page]
         on_site = [self._generator.find(reader, link, kind) for reader in readers[: _MOST_READERS + 1]]
         return min([*on_site, on_github], key=_rank)

@@ -15,7 +15,17 @@ MOVED = site() | {"docs/docs.11tydata.js": "module.exports = {permalink: data =>
 
 SHOWN_ELSEWHERE = {"tab.md": "---\ntitle: Slow cooling\npermalink: false\n---"}
 GENERATED_DOCS = site() | {".git/HEAD": "", ".gitignore": "docs/latest\n", "docs/v2/a.md": ""}
+PARTS_BESIDE = site("return {dir: {input: 'src', includes: '../parts'}};") | {"src/c.md": ""}
+LOADER = site("new FileSystemLoader(['lib']);") | {"lib/kiln/macro.njk": ""}
 CASES = {
+    "a part outside the input folder": (PARTS_BESIDE, "parts/a.md", "[x](/c/)", "ok"),
+    "an include in a folder that the settings add": (LOADER, "a.md", '{% include "kiln/macro.njk" %}', "ok"),
+    "HTML that is copied": (
+        site("config.addPassthroughCopy('demo');") | {"demo/b.html": ""},
+        "demo/a.html",
+        '<a href="b.html">',
+        "ok",
+    ),
     "a heading in a layout": (
         OWN_SLUGS | {"_includes/a.njk": "<h2>Slow cooling</h2>"},
         "a.md",

@@ -31,10 +31,13 @@ def _layout(site: Generator) -> Layout:
 
 
 def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+    copies = copies_of(site).files.items()
+    # HTML that is both copied and run as a template was written for the place of its copy.
+    yield from ((url, path) for url, path in copies if path.endswith(".html"))
     for url, path in pages_of(site).urls:
         is_for_github = _FOR_GITHUB.fullmatch(paths.name_of(path)) and not site.tree.text(path).startswith("---")
         yield url, "" if is_for_github else path
-    yield from copies_of(site).files.items()
+    yield from copies
 
 
 def _template_pages(site: Generator) -> Iterator[str]:

@@ -68,7 +68,8 @@ def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
     if resolved.verdict.outcome is not Outcome.BROKEN or name.startswith("."):
         return resolved
     if "node_modules" in name or plugins.uses(site, r"FileSystemLoader|setLibrary\(\W+njk|setLiquidOptions\([^)]*root"):
-        return unsettled(resolved.path, "the settings add folders of includes")
+        file = next(iter(arguments.files_ending_in(site, name)), None)
+        return ResolvedPath(file) if file else unsettled(resolved.path, "the settings add folders of includes")
     has_its_folder = "/" in name and site.tree.is_folder(paths.parent(resolved.path))
     is_ours = name.endswith(".md") or has_its_folder or not plugins.unknown_plugin(site)
     return resolved if is_ours else unsettled(resolved.path, f"{plugins.unknown_plugin(site)} may supply it")
