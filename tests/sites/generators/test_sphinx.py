@@ -69,7 +69,15 @@ def labels(*names):
 GALLERY = site(
     "extensions = ['sphinx_gallery.gen']\nsphinx_gallery_conf = {'examples_dirs': 'ex', 'gallery_dirs': 'auto'}"
 ) | {"ex/fire/plot_kiln.py": "", ".gitignore": "auto/"}
+STATIC = site("html_static_path = ['own']\nhtml_logo = 'x/logo.png'") | {"own/a.png": ""}
 IN_RST = {
+    "a file that conf.py writes": (site("open('a.svg', 'w').write('')"), ".. image:: a.svg", GENERATED),
+    "but not one that it only uses": (site("html_logo = 'a.svg'\nout.write('')"), ".. image:: a.svg", MISSING),
+    "a static file": (STATIC, "`x <_static/a.png>`_", "ok"),
+    "a static image that is gone": (STATIC, "`x <_static/b.png>`_", MISSING),
+    "a logo is copied there": (STATIC, "`x <_static/logo.png>`_", GENERATED),
+    "and so are a theme's styles": (STATIC, "`x <_static/b.css>`_", GENERATED),
+    "and its folders": (STATIC, "`x <_static/icons/b.png>`_", GENERATED),
     "a gallery's page": (GALLERY, ":doc:`auto/fire/plot_kiln`", "ok"),
     "a gallery's folder": (GALLERY, toctree("auto/fire/index"), "ok"),
     "a gallery's URL": (GALLERY, "`x <auto/fire/plot_kiln.html>`_", "ok"),

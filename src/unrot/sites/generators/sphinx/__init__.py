@@ -14,6 +14,7 @@ SPEC = GeneratorSpec(
     find=finding.find,
     find_label=labels.find_label,
     find_include=finding.find_include,
+    mounted_file=finding.static_file,
     doubt=finding.doubt,
     may_be_made=made.why_it_may_be_made,
     navigation=navigation.links,

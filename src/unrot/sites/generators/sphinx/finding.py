@@ -11,6 +11,30 @@ from unrot.urls import paths
 _GENERATED = re.compile(
     r"/(?:genindex|search|py-modindex|modindex)(?:\.html|/)?$|/(?:_static|_images|_modules|_sources|_downloads)/|/objects\.inv"
 )
+_MEDIA = ("png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "mp4", "webm", "zip")
+_IMAGES_OF_EVERY_THEME = ("file.png", "plus.png", "minus.png")
+
+
+def _static_folders(site: Generator) -> list[str]:
+    return [paths.join(site.root, name) for name in site.settings.child("html_static_path").texts()]
+
+
+def static_file(site: Generator, url: str) -> str | None:
+    """The folders of `html_static_path` are all copied to `_static`."""
+    inner = paths.inside(url, "/_static")
+    return site.first_file(f"{folder}/{inner}" for folder in _static_folders(site)) if inner else None
+
+
+def _is_generated(site: Generator, path: str) -> bool:
+    """For a path or a URL. Themes add styles and scripts to `_static`, but the media there are the project's own."""
+    _, is_static, inner = path.partition("/_static/")
+    if not is_static or paths.suffix_of(path) not in _MEDIA:
+        return bool(_GENERATED.search(path))
+    name = paths.name_of(path)
+    is_in_own_folder = any(site.tree.is_folder(paths.parent(f"{one}/{inner}")) for one in _static_folders(site))
+    is_all_known = site.settings.child("html_static_path").is_fully_known
+    # A logo or a favicon is copied there from wherever conf.py names it.
+    return name in _IMAGES_OF_EVERY_THEME or name in conf.code(site) or not (is_in_own_folder and is_all_known)
 
 
 def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
@@ -30,7 +54,8 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         return ResolvedPath(file)
     if kind is Kind.LINK and (document := _document_named(site, page, link)):
         return document
-    if _GENERATED.search(file) and kind is not Kind.IMAGE:
+    is_static = static_file(site, f"/{site.within_contents(file)}")
+    if kind is not Kind.IMAGE and (is_static or _is_generated(site, file)):
         return ResolvedPath(file)
     is_external = site.settings.child("myst_all_links_external").is_set
     stays_a_url = "myst" not in conf.code(site) or is_external or page.endswith(".ipynb")
@@ -102,7 +127,7 @@ def _find_from_html(site: Generator, page: str, link: str, file: str) -> Resolve
 
 
 def doubt(site: Generator, url: str) -> str | None:
-    if _GENERATED.search(url):
+    if _is_generated(site, url):
         return "Sphinx makes it"
     if re.search(r"/llms[\w-]*\.txt$|\.html\.md$", url) and any("llm" in name for name in conf.extensions(site)):
         return "an extension may make it for language models"

@@ -38,6 +38,11 @@ _MAKES_LABELS = re.compile(
 )
 _LABEL_PREFIX = re.compile(r"""(?:["']|\.\. _)([a-z][a-z0-9_-]{0,40}[-_])(?:\{|%s)""")
 _WRITES_FILES = re.compile(r"\.write|\bcopy(?:file|tree|2)?\(|symlink|subprocess|os\.system|urlretrieve|apidoc|savefig")
+# A file that one of these names is read by the build, and not written.
+_SETTING_THAT_READS = re.compile(
+    r"^(?:(?:html|latex|man|texinfo|epub)_\w+|exclude_patterns|(?:master|root)_doc|\w*redirects) *=.*(?:\n[ \t].*)*",
+    re.MULTILINE,
+)
 
 
 @per_site
@@ -61,7 +66,8 @@ def own_extensions(site: Generator) -> dict[str, str]:
 def _scripts(site: Generator) -> dict[str, str]:
     """The code and the commands that may write files before or during a build."""
     folders = [one for one in paths.ancestors(site.root) if paths.inside(one, docstrings.top(site)) is not None]
-    found = {name: text for name, text in own_extensions(site).items() if _WRITES_FILES.search(text)}
+    writers = {name: text for name, text in own_extensions(site).items() if _WRITES_FILES.search(text)}
+    found = {name: _SETTING_THAT_READS.sub("", text) for name, text in writers.items()}
     for name in _SCRIPTS:
         found[name] = "\n".join(site.tree.text(paths.join(folder, name)) for folder in folders)
     return found
