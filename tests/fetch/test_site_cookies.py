@@ -77,3 +77,15 @@ def test_the_cache_keeps_no_session_id(web):
     check(web.site(routes, page()).url, cache=True)
     assert "/kept" in Path(".unrotcache").read_text()
     assert SESSION not in Path(".unrotcache").read_text()
+
+
+def test_a_session_id_in_a_link_reaches_neither_the_report_nor_the_resume_file(web):
+    home = page(f"/gone?v={SESSION}", "/Lamp-2041-XL/gone", "/Lamp-2041-XL/", "/down", cookie=f"s={SESSION}")
+    site = web.site({"/": home, "/Lamp-2041-XL/": page(cookie="last=Lamp-2041-XL"), "/down": Reply(500)})
+    report = crawl(site.url, resume="state", max_retries=0)
+    assert {finding.url for finding in report.broken} == {
+        f"{site.url}/gone?v=REDACTED",
+        f"{site.url}/Lamp-2041-XL/gone",
+    }
+    assert SESSION not in repr(report)
+    assert SESSION.encode() not in Path("state").read_bytes()

@@ -32,6 +32,11 @@ def test_a_static_server_gets_full_speed_though_it_queues():
     assert usual_load(simulate(with_cores(1, seconds=0.0005), PAGES)) == 10
 
 
+def test_a_stall_does_not_slow_a_static_server():
+    run = simulate(lambda path, now, at_once: (PAGE, 0.3 if 100 <= int(path[1:]) < 110 else 0.001), PAGES)
+    assert run.seconds == pytest.approx(0.4, abs=0.01)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_pages_that_merely_differ_cost_little(seed):
     chance = random.Random(seed)

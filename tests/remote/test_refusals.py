@@ -5,10 +5,11 @@ from collections import Counter
 
 import pytest
 
-from support.runs import check_urls
+from support.runs import by_link, check_urls, crawl
 from support.servers import Reply, in_turn
 from support.simulated_host import PAGE, banning, leaky_bucket, simulate, steady, with_faults
 from unrot.exchange import Failure
+from unrot.fetch.browser.chromium import find_browser
 from unrot.probe.policy import Policy
 
 PAGES = [f"/{n}" for n in range(300)]
@@ -151,3 +152,12 @@ def test_a_check_goes_back_for_pages_that_a_real_server_refused(web):
     site = web.site({"/members": Reply(403)}, in_turn(*[PAGE] * 5, *[Reply(403)] * 5, PAGE))
     urls = [f"{site.url}/{n}" for n in range(20)]
     assert check_urls(*urls, f"{site.url}/members", retry_wait_time=0.05) == [*["ok"] * 20, "unsure forbidden"]
+
+
+@pytest.mark.skipif(not find_browser(render=None, browser=None), reason="Chromium is not installed")
+@pytest.mark.usefixtures("tree")
+def test_a_rendered_page_gets_a_script_that_was_refused(web):
+    app = Reply(body="root.innerHTML = '<h1>Kiln</h1><a href=/gone>x</a>'", headers={"Content-Type": "text/javascript"})
+    shell = Reply(body="<!doctype html><title>Kiln</title><div id=root></div><script src=/app.js></script>")
+    site = web.site({"/": shell, "/app.js": in_turn(Reply(403), Reply(403), Reply(403), app)})
+    assert by_link(crawl(site.url, timeout=30))["/gone"] == "broken not-found"

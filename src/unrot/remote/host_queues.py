@@ -33,7 +33,7 @@ from unrot.urls.web import origin_of
 _CAUTIOUS = 2
 # After so many failed final retries, a host's other ones are not sent. A timeout counts for half of that.
 _MOST_FINAL_RETRY_FAILURES = 20
-_MOST_PAGE_TRIES = 4  # of a rendered page's request, on a host that limits our pace
+_MOST_PAGE_TRIES = 6  # of a rendered page's request that a rate limiter may have refused
 
 
 class _PageRequest(NamedTuple):

@@ -88,7 +88,8 @@ class RefusalTest:
 
     def doubts(self, reply: Observation) -> bool:
         """Whether a rendered page's request, which is never held, is worth sending again."""
-        may_be_limited = self._stage is not _Stage.WATCHING or self._slowed_at > -math.inf
+        # A POST cannot take part in a test, so it is sent again only to a host that is known to limit us.
+        may_be_limited = self.last_served is not None if reply.request.post is None else self._slowed_at > -math.inf
         return may_be_limited and self._counts[reply.url] < _MOST_REFUSALS and self.is_refusal(reply)
 
     def tolerate_more(self) -> None:

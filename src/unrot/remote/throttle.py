@@ -143,7 +143,7 @@ class Pacer:
         if 0 < reply.status < 400 or reply.status == 404:
             is_html = "html" in reply.headers.get("content-type", "")
             if is_html:
-                self._load.note(now - started - own_time, self.active + 1, started, now)
+                self._load.note(started, now, self.active + 1, own_time)
             if not self.refusals.is_busy and not reply.request.side_request:
                 self.refusals.note_served(reply.request, now, is_page=is_html and reply.status < 400)
                 return (reply,)
