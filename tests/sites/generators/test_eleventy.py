@@ -20,6 +20,7 @@ LOADER = site("new FileSystemLoader(['lib']);") | {"lib/kiln/macro.njk": ""}
 CASES = {
     "a part outside the input folder": (PARTS_BESIDE, "parts/a.md", "[x](/c/)", "ok"),
     "an include in a folder that the settings add": (LOADER, "a.md", '{% include "kiln/macro.njk" %}', "ok"),
+    "a package's macros bring no heading": (LOADER, "a.md", '{% from "p/m.njk" import m %}\n\n[x](#y)', NO_ANCHOR),
     "HTML that is copied": (
         site("config.addPassthroughCopy('demo');") | {"demo/b.html": ""},
         "demo/a.html",

@@ -10,6 +10,12 @@ PAGE = "content/a.md"
 PASTE = SITE | {"templates/shortcodes/paste.html": "{{ load_data(path=file) | markdown | safe }}"}
 
 CASES = {
+    "an id that is kept from Tera": (
+        {"config.toml": "base_url = '/'"},
+        "content/a.md",
+        "+++\n+++\n## A b {% raw %}{#y}{% endraw %}\n[x](#y)",
+        "ok",
+    ),
     "a fragment after an alias": (
         {"config.toml": "base_url = '/'"},
         "content/a.md",

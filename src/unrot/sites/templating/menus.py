@@ -60,7 +60,7 @@ def in_settings(site: Generator, settings: Setting, name: str = "") -> Iterator[
         if is_named and _LINK_KEY.fullmatch(key) and setting.text().startswith(("http://", "https://")):
             yield NavigationLink(setting, Kind.HTML)
         elif (name or is_named) and not _NO_PAGE.match(_path_of(setting)):
-            is_text = re.fullmatch(r"(?i)title|name|text|label|id|identifier|key|icon|type|tags?|category", key)
+            is_text = re.fullmatch(r"(?i)title|name|text|label|id|identifier|key|icon|type|tags?|category|group", key)
             if not is_text:
                 groups[key, is_named].append(setting)
     # Some menus map each title to its URL, so that no key is used often enough to tell.

@@ -53,8 +53,15 @@ def _file_argument(call: Call) -> Argument | None:
 
 
 def _includes(site: Generator, masked: MaskedSource) -> Iterator[tuple[int, str]]:
-    files = map(_file_argument, calls_in(_executed(site, masked), _INCLUDE))
+    calls = calls_in(_executed(site, masked), _INCLUDE)
+    if _adds_folders(site) or plugins.unknown_plugin(site):  # Macros most likely come from a package then.
+        calls = (call for call in calls if call.name not in ("import", "from"))
+    files = map(_file_argument, calls)
     return ((file.offset, file.value) for file in files if file)
+
+
+def _adds_folders(site: Generator) -> bool:
+    return plugins.uses(site, r"FileSystemLoader|setLibrary\(\W+njk|setLiquidOptions\([^)]*root")
 
 
 def _candidates(site: Generator, page: str, name: str) -> list[str]:
@@ -67,7 +74,7 @@ def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
     resolved = site.usual_find_include(page, name)
     if resolved.verdict.outcome is not Outcome.BROKEN or name.startswith("."):
         return resolved
-    if "node_modules" in name or plugins.uses(site, r"FileSystemLoader|setLibrary\(\W+njk|setLiquidOptions\([^)]*root"):
+    if "node_modules" in name or _adds_folders(site):
         file = next(iter(arguments.files_ending_in(site, name)), None)
         return ResolvedPath(file) if file else unsettled(resolved.path, "the settings add folders of includes")
     has_its_folder = "/" in name and site.tree.is_folder(paths.parent(resolved.path))

@@ -23,6 +23,8 @@ from unrot.urls import paths
 
 _SHORTCODE = re.compile(rf"\{{[{{%]\s*(?P<name>\w+)\({TERA_ARGUMENTS}\)\s*(?:\|\s*safe\s*)?[%}}]\}}")
 _GET_URL = re.compile(r"""\{\{\s*get_url\(\s*path\s*=\s*["'`]([^"'`]*)["'`]([^)]*)\)[^{}]*\}\}(.*)""")
+# Where Tera runs over pages, it would take a heading's `{#id}` for a comment, so authors wrap that.
+_AROUND_AN_ID = re.compile(r"\{% raw %\}(?=\{#)|(?<=\})\{% endraw %\}$", re.MULTILINE)
 _TEMPLATE_NAME = re.compile(r"""\{%-?\s*(?:extends|include|import)\s+["']([^"']+)["']""")
 
 
@@ -46,6 +48,7 @@ def _layout_named(site: Generator, name: str) -> Template:
 
 
 def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
+    masked.edit(_AROUND_AN_ID)
     front = front_matter_in(masked.front_matter, page, "template", "redirect_to")
     front_matter.mark_setting(masked, front.get("redirect_to"), Kind.UNROOTED)
     usual = "section.html" if paths.name_of(page).startswith("_index.") else "page.html"
