@@ -79,6 +79,11 @@ def test_redirect_targets_and_extra_files_are_links(tree):
     assert faults_in(tree, files | {"src/a.md": ""}) == dict.fromkeys(expected, "broken")
 
 
+def test_a_redirect_may_lead_to_another_of_rusts_books(tree):
+    settings = OF_RUST["book.toml"] + "\nredirect = {'/s/x.html' = '../../book/a.html'}"
+    assert faults_in(tree, OF_RUST | {"book.toml": settings, "src/a.md": ""}) == {}
+
+
 def test_a_redirect_to_a_fragment_stays_on_its_page(tree):
     redirects = "[output.html.redirect]\n'/b.html#old' = '#new'\n'/b.html#older' = '#gone'"
     files = book("- [B](b.md)") | {"book.toml": redirects, "src/a.md": "", "src/b.md": "# New"}

@@ -217,6 +217,17 @@ def test_a_slug_function_may_respell_a_heading(tree):
     assert faults_in(tree, files) == {"a.md:1 b.md#Slow_Fire": "unsure", "a.md:1 b.md#Fast_Fire": "broken"}
 
 
+def test_text_among_the_examples_is_read_as_part_of_the_gallery(tree):
+    files = {
+        ".git/HEAD": "",
+        "doc/conf.py": "project = 'T'\nsphinx_gallery_conf = {'examples_dirs': '../ex', 'gallery_dirs': 'auto'}",
+        "doc/index.rst": "",
+        "ex/plot_a.py": "",
+        "ex/more.rst": ".. image:: /auto/images/thumb/sphx_glr_plot_a_thumb.png\n\n:doc:`/auto/plot_a` :doc:`/gone`",
+    }
+    assert faults_in(tree, files) == {"ex/more.rst:3 /gone": "broken"}
+
+
 def test_the_doubt_names_the_inventory(tree):
     assert detail_on(tree, site(INTERSPHINX), "a.rst", ":ref:`x`") == "the intersphinx inventory of clay may hold it"
 

@@ -147,7 +147,8 @@ def _navigation(site: Generator) -> Iterator[NavigationLink]:
         page = old.partition("#")[0].lstrip("/")
         start = page if target.text().startswith("#") else page[: page.rfind("/") + 1]
         is_relative = start and not re.match(r"/|\w+:", target.text())
-        yield NavigationLink(target, Kind.HTML, start + target.text() if is_relative else "")
+        in_rust_docs = _in_rust_docs(site, f"/{page}", target.text())
+        yield NavigationLink(target, Kind.HTML, in_rust_docs or (start + target.text() if is_relative else ""))
     for file in (*html.get("additional-css").items(), *html.get("additional-js").items()):
         yield NavigationLink(file, Kind.INCLUDE)
 
@@ -238,17 +239,17 @@ def _prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     masked.ids.update(_slug_before_0_5(text.strip()) for text in re.findall(r"<h[1-6]>([^<]*)", masked.text))
 
 
-def _in_rust_docs(site: Generator, page: str, destination: str) -> str | None:
+def _in_rust_docs(site: Generator, page_url: str, destination: str) -> str | None:
     """The URL of a link that leaves one of Rust's own books for another, or for the standard library."""
     repository = site.settings.get("output", "html", "git-repository-url").text()
     if "github.com/rust-lang/" not in repository or not destination.startswith("../"):
         return None
-    url = urljoin(f"/this-book{site.url_of(page)}", destination)
+    url = urljoin(f"/this-book{page_url}", destination)
     return _RUST_DOCS + re.sub(r"\.md(?=#|$)", ".html", url) if _IN_RUST_DOCS.match(url) else None
 
 
 def _rewrite(site: Generator, page: str, link: Link) -> Link | None:
-    if link.kind is Kind.LINK and (url := _in_rust_docs(site, page, link.destination)):
+    if link.kind is Kind.LINK and (url := _in_rust_docs(site, site.url_of(page), link.destination)):
         return link._replace(destination=url, span=None)
     if link.kind in (Kind.UNDEFINED, Kind.DOUBTFUL) and link.destination in _rules(site):
         return link._replace(kind=Kind.LINK)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from unrot.sites.generator import Generator, stem_within
+from unrot.sites.generators.sphinx import gallery
 from unrot.sites.spec import Decides, Dependence, Layout, per_site
 from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
@@ -51,7 +52,7 @@ def layout(site: Generator) -> Layout:
         templates += settings.child(name).texts()
     folders = (paths.join(site.root, name) for name in templates)
     return Layout(
-        contents=[site.root],
+        contents=[site.root, *gallery.folders(site).values()],
         statics=[paths.join(site.root, name) for name in extra.texts()],
         templates=[folder for folder in folders if paths.inside(site.root, folder) is None],
         address=settings.child("html_baseurl").known_text(),

@@ -66,7 +66,7 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
 
 
 def _document_named(site: Generator, page: str, link: str) -> ResolvedPath | None:
-    if paths.inside(page, site.root) is None:
+    if paths.inside(page, site.root) is None and not link.startswith("/"):
         return None
     name = conf.document_name(site, page, link)
     if found := conf.documents(site).get(name):

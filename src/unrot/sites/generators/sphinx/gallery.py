@@ -12,22 +12,22 @@ _PICTURE = re.compile(r"(.*)/images/(?:thumb/)?sphx_glr_([^/]+)_(\d{3}|thumb)\.\
 
 
 @per_site
-def _folders(site: Generator) -> dict[str, str]:
+def folders(site: Generator) -> dict[str, str]:
     """The folder of examples behind each gallery, where the settings name both and the examples are there."""
     options = site.settings.child("sphinx_gallery_conf").as_written()
     galleries, examples = options.child("gallery_dirs"), options.child("examples_dirs")
     if not (galleries.is_fully_known and examples.is_fully_known):
         return {}
     pairs = zip(galleries.texts(), examples.texts(), strict=False)
-    folders = {paths.join(site.root, gallery): paths.join(site.root, scripts) for gallery, scripts in pairs}
-    return {gallery: scripts for gallery, scripts in folders.items() if site.tree.entries(scripts)}
+    named = {paths.join(site.root, gallery): paths.join(site.root, scripts) for gallery, scripts in pairs}
+    return {gallery: scripts for gallery, scripts in named.items() if site.tree.entries(scripts)}
 
 
 @per_site
 def documents(site: Generator) -> dict[str, str]:
     """The script or the folder behind each page, by Sphinx's name for that page."""
     found = {}
-    for gallery, scripts in _folders(site).items():
+    for gallery, scripts in folders(site).items():
         for file in files_under(site.tree, scripts):
             name = paths.inside(f"{gallery}/{paths.inside(file, scripts)}", site.root)
             if name and "/" in name and paths.suffix_of(file) in ("py", "rst", "txt", "ipynb", "md"):
@@ -53,7 +53,7 @@ def labels(site: Generator) -> dict[str, str]:
 
 def is_label_of_a_script(site: Generator, label: str) -> bool:
     """Whether it has that form, in a gallery whose scripts are all known."""
-    starts = tuple(_label_of(f"{paths.inside(gallery, site.root)}/") for gallery in _folders(site))
+    starts = tuple(_label_of(f"{paths.inside(gallery, site.root)}/") for gallery in folders(site))
     return label.startswith(starts) and label.endswith(".py")
 
 
@@ -72,7 +72,7 @@ def lacks(site: Generator, path: str) -> bool:
     stem, _, suffix = path.rpartition(".")
     if suffix not in ("rst", "md", "ipynb", "html") or paths.inside(stem, site.root) in documents(site):
         return False
-    for gallery, scripts in _folders(site).items():
+    for gallery, scripts in folders(site).items():
         if inner := paths.inside(stem, gallery):
             return not site.tree.is_ignored(f"{scripts}/{inner}.py")
     return False
