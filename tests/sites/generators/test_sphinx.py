@@ -220,12 +220,12 @@ def test_a_slug_function_may_respell_a_heading(tree):
 def test_text_among_the_examples_is_read_as_part_of_the_gallery(tree):
     files = {
         ".git/HEAD": "",
-        "doc/conf.py": "project = 'T'\nsphinx_gallery_conf = {'examples_dirs': '../ex', 'gallery_dirs': 'auto'}",
+        "doc/conf.py": "project = 'T'\nsphinx_gallery_conf = {'gallery_dirs': 'auto'}",
         "doc/index.rst": "",
-        "ex/plot_a.py": "",
-        "ex/more.rst": ".. image:: /auto/images/thumb/sphx_glr_plot_a_thumb.png\n\n:doc:`/auto/plot_a` :doc:`/gone`",
+        "examples/plot_a.py": "",
+        "examples/a.rst": ".. image:: /auto/images/sphx_glr_plot_a_001.png\n\n:doc:`/auto/plot_a` :doc:`/gone`",
     }
-    assert faults_in(tree, files) == {"ex/more.rst:3 /gone": "broken"}
+    assert faults_in(tree, files) == {"examples/a.rst:3 /gone": "broken"}
 
 
 def test_the_doubt_names_the_inventory(tree):

@@ -9,7 +9,7 @@ from unrot.extract.asciidoc import parse
 from unrot.extract.asciidoc.preprocessor import Source
 from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.settings.value import ABSENT, Setting
-from unrot.sites.tree import Tree, files_under
+from unrot.sites.tree import Tree, files_under, folders_above
 from unrot.urls import paths
 
 _RESOURCE_ID = re.compile(
@@ -17,6 +17,7 @@ _RESOURCE_ID = re.compile(
     r"(?:(?P<family>[^@:$]++)\$)?(?P<path>[^:$][^@:$]*+)"
 )
 _BUILD_SCRIPT = re.compile(r".*\.(?:gradle|gradle\.kts|sh|py)|pom\.xml|Makefile|package\.json|antora\.yml")
+_PLAYBOOK = re.compile(r".*(?:playbook|site|preview|publish|antora-).*\.(?:ya?ml|json|toml)")
 # The folders of each family within a module. The later ones are from older versions of Antora.
 _FAMILIES = {
     "partial": ("partials", "pages/_partials"),
@@ -86,7 +87,7 @@ class Component:
     def _scripts(self) -> list[str]:
         """The text of each build script in this folder and above it."""
         top = self._tree.repository_root(self.root) or self.root
-        folders = [folder for folder in paths.ancestors(self.root) if paths.inside(folder, top) is not None]
+        folders = folders_above(f"{self.root}/antora.yml", top)
         files = (paths.join(folder, name) for folder in folders for name in self._tree.entries(folder))
         return [self._tree.text(file) for file in files if _BUILD_SCRIPT.fullmatch(paths.name_of(file))]
 
@@ -174,11 +175,9 @@ class Catalog:
     @cached_property
     def playbooks(self) -> list[Setting]:
         found = []
-        for folder in paths.ancestors(self.own.root):
-            if paths.inside(folder, self._top) is not None:
-                for name in sorted(self._tree.entries(folder)):
-                    if re.fullmatch(r"(?:.*(?:playbook|site|preview|publish|antora-).*)\.(?:ya?ml|json|toml)", name):
-                        found.append(read_data_or_nothing(self._tree, paths.join(folder, name)))
+        for folder in folders_above(f"{self.own.root}/antora.yml", self._top):
+            for name in filter(_PLAYBOOK.fullmatch, sorted(self._tree.entries(folder))):
+                found.append(read_data_or_nothing(self._tree, paths.join(folder, name)))
         return [playbook for playbook in found if playbook.get("content", "sources").is_set]
 
     @property

@@ -11,7 +11,7 @@ from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.settings.value import Position, Setting
 from unrot.sites.site import ResolvedPath
 from unrot.sites.spec import NavigationLink, per_site
-from unrot.sites.tree import files_under
+from unrot.sites.tree import files_under, folders_above
 from unrot.urls import paths
 
 _NAVIGATION_FILES = {"awesome-pages": ".pages", "awesome-nav": ".nav.yml"}
@@ -44,8 +44,8 @@ def _navigation_files(site: Generator) -> list[str]:
     if not names:
         return []
     docs = site.contents[0]
-    folders = {folder for file in files_under(site.tree, docs) for folder in paths.ancestors(paths.parent(file))}
-    files = (f"{folder}/{name}" for folder in folders if paths.inside(folder, docs) is not None for name in names)
+    folders = {folder for file in files_under(site.tree, docs) for folder in folders_above(file, docs)}
+    files = (f"{folder}/{name}" for folder in folders for name in names)
     return sorted(filter(site.tree.is_file, files))
 
 

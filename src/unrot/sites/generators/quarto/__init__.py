@@ -12,7 +12,7 @@ from unrot.sites.generators.quarto.settings import SOURCES, all_settings, file_l
 from unrot.sites.settings.data import front_matter
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, per_site
-from unrot.sites.tree import files_under
+from unrot.sites.tree import files_under, folders_above
 from unrot.urls import paths
 
 # quartodoc's interlinks filter takes this for the name of a Python object: `name`, or :class:`name`.
@@ -101,8 +101,7 @@ def _include_candidates(site: Generator, page: str, name: str) -> list[str]:
     """In an included file, a path counts from the page that includes it, which usually lies in a folder above."""
     files = [site.file_named(page, name)]
     if "/_" in f"/{site.within_contents(page)}" or site.settings.get("project", "execute-dir").text() == "project":
-        folders = (folder for folder in paths.ancestors(paths.parent(page)) if site.within_contents(folder) is not None)
-        files += (paths.join(folder, name) for folder in folders)
+        files += (paths.join(folder, name) for folder in folders_above(page, site.root))
     return files
 
 

@@ -13,12 +13,13 @@ _PICTURE = re.compile(r"(.*)/images/(?:thumb/)?sphx_glr_([^/]+)_(\d{3}|thumb)\.\
 
 @per_site
 def folders(site: Generator) -> dict[str, str]:
-    """The folder of examples behind each gallery, where the settings name both and the examples are there."""
+    """The folder of examples behind each gallery, where the settings are known and the examples are there."""
     options = site.settings.child("sphinx_gallery_conf").as_written()
     galleries, examples = options.child("gallery_dirs"), options.child("examples_dirs")
-    if not (galleries.is_fully_known and examples.is_fully_known):
+    is_used = any("sphinx_gallery" in name for name in site.settings.child("extensions").texts()) or options.is_set
+    if not (is_used and galleries.is_fully_known and examples.is_fully_known):
         return {}
-    pairs = zip(galleries.texts(), examples.texts(), strict=False)
+    pairs = zip(galleries.texts() or ["auto_examples"], examples.texts() or ["../examples"], strict=False)
     named = {paths.join(site.root, gallery): paths.join(site.root, scripts) for gallery, scripts in pairs}
     return {gallery: scripts for gallery, scripts in named.items() if site.tree.entries(scripts)}
 

@@ -3,11 +3,10 @@
 import re
 import sys
 
-from unrot.reasons import Reason
 from unrot.sites.generator import Generator
 from unrot.sites.generators.sphinx import conf, docstrings, gallery, outline
-from unrot.sites.site import Site
 from unrot.sites.spec import per_site
+from unrot.sites.tree import folders_above
 from unrot.urls import paths
 
 _SCRIPTS = ("Makefile", "tox.ini", "noxfile.py", "tasks.py", ".readthedocs.yaml", ".readthedocs.yml", "justfile")
@@ -65,7 +64,7 @@ def own_extensions(site: Generator) -> dict[str, str]:
 @per_site
 def _scripts(site: Generator) -> dict[str, str]:
     """The code and the commands that may write files before or during a build."""
-    folders = [one for one in paths.ancestors(site.root) if paths.inside(one, docstrings.top(site)) is not None]
+    folders = folders_above(f"{site.root}/conf.py", docstrings.top(site))
     writers = {name: text for name, text in own_extensions(site).items() if _WRITES_FILES.search(text)}
     found = {name: _SETTING_THAT_READS.sub("", text) for name, text in writers.items()}
     for name in _SCRIPTS:
@@ -108,11 +107,8 @@ def _why_it_may_be_made(site: Generator, path: str) -> str | None:
     tree = site.tree
     if tree.is_file(path) or tree.is_folder(path) or gallery.lacks(site, path):
         return None
-    if tree.is_ignored(path) and not tree.is_ignored(site.root):
-        return "git ignores it, so the build may make it"
-    verdict = Site.missing(site, path).verdict
-    if verdict.reason is Reason.GENERATED:
-        return verdict.detail
+    if why := site.usual_may_be_made(path):
+        return why
     checkout = tree.repository_root(site.root)
     if checkout and paths.inside(path, checkout) is None and not tree.is_folder(paths.parent(path)):
         return "it lies outside this repository, where the build may have other folders"
