@@ -26,3 +26,8 @@ CASES = {
 @table(("link", "expected"), CASES)
 def test_pages_that_are_not_written_yet(tree, link, expected):
     assert verdict_on(tree, PROJECT, "docs/a.md", f"[x]({link})") == expected
+
+
+def test_a_link_that_leads_out_of_the_site_stays_unsure(tree):
+    files = PROJECT | {"docs/.vitepress/config.ts": "export default {base: '/kiln/'}"}
+    assert verdict_on(tree, files, "docs/a.md", '<a href="/api/classes/Runner">x</a>') == GENERATED

@@ -95,7 +95,9 @@ def settling(find: _Find) -> _Find:
 
 
 def _settled(site: Generator, link: str, resolved: ResolvedPath) -> ResolvedPath:
-    page = _PAGE.search(link) if resolved.verdict.reason is Reason.GENERATED else None
+    # Other doubts stay, such as that of a link which leads out of the site.
+    may_be_made = resolved.verdict.reason is Reason.GENERATED and "may make it" in (resolved.verdict.detail or "")
+    page = _PAGE.search(link) if may_be_made else None
     if page is None:
         return resolved
     if _declaring_files(site, page):
