@@ -6,7 +6,6 @@ import unrot
 from support.runs import by_link, check_urls, cli, offline
 from support.servers import Reply, html
 
-
 pytestmark = pytest.mark.usefixtures("tree")
 
 
