@@ -192,6 +192,11 @@ def test_an_export_that_fails_hides_no_page(web):
     assert places(web.site({"/": page("Home", "/r?format=csv"), "/r?format=csv": Reply(500)}), max_retries=0) == {}
 
 
+def test_on_a_staging_site_a_diff_still_says_nofollow(web):
+    site = web.site({"/": page("Home", "/?diff=1", head=HIDDEN), "/?diff=1": page("Diff", "/gone", head=HIDDEN)})
+    assert (places(site), "/gone" in site.paths) == ({}, False)
+
+
 def test_a_generated_page_that_fails_leaves_the_run_complete(web):
     site = web.site({"/": page("Home", "/?oldid=1"), "/?oldid=1": page("Old", "/?diff=1"), "/?diff=1": Reply(500)})
     assert places(site, max_retries=0) == {}

@@ -110,7 +110,7 @@ def _pages_not_read(site: SiteState, verdicts: Mapping[str, Verdict]) -> Counter
             if verdict.final_url and verdict.final_url in site.pages:
                 causes.pop(url, None)
             continue
-        address = url.partition("#")[0]
+        address = url if url in site.unread else url.partition("#")[0]
         if verdict.outcome is Outcome.BROKEN and address not in site.unread:
             causes.pop(address, None)
         elif verdict.reason is not Reason.MACHINE_LINK and site.may_be_page(address):

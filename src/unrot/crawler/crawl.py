@@ -163,6 +163,7 @@ class Crawl:
         if reading is None:
             return None
         self._has_fetched_a_page = True
+        self._site.unread.has_rendered |= page.is_rendered
         note = note_of(page, reading)
         self._site.traps.note_body(page.url, page.body)
         self._follower.follow(reading, note, asked_as)
@@ -205,7 +206,7 @@ class Crawl:
     def _settle(self, target: RemoteTarget, verdict: Verdict) -> None:
         site, address = self._site, target.address
         if verdict.needs_attention:
-            verdict = self._note_if_unread(address, verdict)
+            verdict = self._note_if_unread(target, verdict)
         site.links.settle(target, verdict)
         if self._resume_file:
             self._resume_file.add_verdict(target, verdict)
@@ -220,16 +221,17 @@ class Crawl:
             self._schedule.offer_room(site.sampler.learn(address, self._follower.brought_by(address)))
         self._schedule.feed()
 
-    def _note_if_unread(self, address: str, verdict: Verdict) -> Verdict:
+    def _note_if_unread(self, target: RemoteTarget, verdict: Verdict) -> Verdict:
         """Notes a page of the site that went unread. Returns the verdict, as far as the link itself is to blame."""
-        site = self._site
+        site, address = self._site, target.address
         end = verdict.final_url or address
         if web.origin_of(end) in site.pages.origins:
             verdict = on_a_site_that_answered(verdict)
         page = address if verdict.reason is Reason.LOGIN_REQUIRED else end
         is_page = site.may_be_page(page) and site.scope.holds(address) and address not in site.resources
         if is_page and self._schedule.reads_this_level:
-            site.unread.add(page, verdict)
+            is_view_of_app = verdict.reason is Reason.NEEDS_JAVASCRIPT and web.is_route(target.fragment)
+            site.unread.add(f"{page}#{target.fragment}" if is_view_of_app else page, verdict)
         return verdict
 
     def finish(self) -> Result:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
-from unrot.crawler.url_forms import is_tool
+from unrot.crawler.url_forms import Sort, form_of, is_tool
 from unrot.model import Outcome
 from unrot.run.pipeline import Fault
 from unrot.urls import web
@@ -48,7 +48,10 @@ def _is_link_to_a_tool(fault: Fault) -> bool:
     url, at = fault.url, fault.at
     if not (url and url.startswith(f"{web.origin_of(at.source)}/")):
         return False
-    return bool(at.region or fault.verdict.outcome is Outcome.UNSURE) and is_tool(url.partition("#")[0])
+    if not is_tool(url.partition("#")[0]):
+        return False
+    is_in_an_article = not at.region and form_of(at.source).sort is Sort.CONTENT
+    return fault.verdict.outcome is Outcome.UNSURE or not is_in_an_article
 
 
 def _link_of(fault: Fault) -> str:

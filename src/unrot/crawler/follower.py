@@ -32,7 +32,7 @@ class Follower:
             site.pages.generated.add(url)
         is_real = not (is_generated or site.pages.repeats_its_canonical(url))
         unrequested = self._meet_links(reading, is_counted=is_real)
-        if is_generated and NOFOLLOW in marks:
+        if is_generated and NOFOLLOW in note.marks:
             for target in unrequested:
                 site.links.put_aside(target, _ON_GENERATED_PAGE)
             return

@@ -34,6 +34,7 @@ class UnreadPages:
     def __init__(self, *, signed_in: bool, may_render: bool) -> None:
         self._signed_in = signed_in
         self._may_render = may_render
+        self.has_rendered = False  # whether a browser has run, so that nobody need be told to install one
         self._verdicts: dict[str, Verdict] = {}
 
     def add(self, page: str, verdict: Verdict) -> None:
@@ -61,7 +62,7 @@ class UnreadPages:
         for reason, pages in by_reason.items():
             count = "1 page of the site was" if len(pages) == 1 else f"{len(pages):,} pages of the site were"
             line = f"{count} not read: {self._verdicts[pages[0]].describe()}, such as {pages[0]}"
-            if reason is Reason.NEEDS_JAVASCRIPT:
+            if reason is Reason.NEEDS_JAVASCRIPT and not self.has_rendered:
                 line += f". To read such pages, {reason.advice}, or leave them out with --exclude"
             if self._is_on_purpose(reason, len(pages), pages_read):
                 notes.append(line)
