@@ -13,6 +13,7 @@ CASES = {
     "a class of a module that is passed on": ("/api/classes/Runner", "ok"),
     "an interface that is listed": ("./api/interfaces/Options.md", "ok"),
     "with its module in front": ("/api/classes/core.Runner.md", "ok"),
+    "in flat output": ("/api/Interface.Options.md", "ok"),
     "a member": ("/api/classes/Runner#start", "ok"),
     "one that may be inherited": ("/api/classes/Runner#stop", GENERATED),
     "another kind of declaration": ("/api/interfaces/Runner", GENERATED),

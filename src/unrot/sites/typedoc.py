@@ -19,7 +19,7 @@ from unrot.urls import paths
 
 _Find: TypeAlias = Callable[[Generator, str, str, Kind], ResolvedPath]
 
-# The keywords that may declare what is in each of TypeDoc's folders.
+# The keywords that may declare what is in each of TypeDoc's folders, or has each of its prefixes.
 _KEYWORDS = {
     "classes": ("class",),
     "interfaces": ("interface",),
@@ -29,8 +29,12 @@ _KEYWORDS = {
     "enumerations": ("enum",),
     "enums": ("enum",),
 }
-# Older versions put the module before the name, as in `classes/core.Runner.md`.
-_PAGE = re.compile(rf"(?:^|/)(?P<folder>{'|'.join(_KEYWORDS)})/(?:[\w-]+\.)*?(?P<name>[\w$]+)(?:\.md|\.html|/)?$")
+_KEYWORDS |= {"Class": ("class",), "Interface": ("interface",), "TypeAlias": ("type",), "Enumeration": ("enum",)}
+_KEYWORDS |= {"Function": _KEYWORDS["functions"], "Variable": _KEYWORDS["variables"]}
+# Older versions put the module before the name, as in `classes/core.Runner.md`. Flat output has `Class.Runner.md`.
+_PAGE = re.compile(
+    rf"(?:^|/)(?P<folder>{'|'.join(_KEYWORDS)})(?:/|\.(?!md$|html$))(?:[\w-]+\.)*?(?P<name>[\w$]+)(?:\.md|\.html|/)?$"
+)
 _DECLARATION = re.compile(
     r"^export (?:declare |abstract |async |const (?=enum))*(class|interface|function|const|let|type|enum)\*? ([\w$]+)",
     re.MULTILINE,
