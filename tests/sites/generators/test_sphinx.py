@@ -228,6 +228,13 @@ def test_text_among_the_examples_is_read_as_part_of_the_gallery(tree):
     assert faults_in(tree, files) == {"examples/a.rst:3 /gone": "broken"}
 
 
+def test_a_label_with_a_colon_is_no_url(tree):
+    files = site(MYST + "myst_url_schemes = {'wiki': 'https://a.dev/{{path}}'}") | {
+        "a.md": "(howto:fire)=\n# T\n[x](howto:fire) [x](howto:glaze) [x](wiki:Kiln) [x](tel:123)"
+    }
+    assert faults_in(tree, files) == {"a.md:3 howto:glaze": "broken"}
+
+
 def test_the_doubt_names_the_inventory(tree):
     assert detail_on(tree, site(INTERSPHINX), "a.rst", ":ref:`x`") == "the intersphinx inventory of clay may hold it"
 

@@ -25,6 +25,8 @@ _EXTERNAL_LINK = re.compile(r"\]\(([^()\s]++)\)\{[^{}]*\.external")
 _READS_A_FILE = re.compile(r"rst_(?:prolog|epilog)\b.*(?:read|open)")
 _WRITTEN_OUT = re.compile(r"""rst_(?:prolog|epilog) *= *\(?\s*[rfu]{0,2}["']""")
 _COMPUTED_TARGET = re.compile(r"""\.\. +_[^:\n]*(?:[{%]|["'] *\+)|^\{\w+\}$|import \*""", re.MULTILINE)
+_NAME_WITH_COLON = re.compile(r"[A-Za-z][\w-]*(?::[\w.-]+)+")
+_USUAL_SCHEMES = ("http", "https", "ftp", "mailto", "inv", "tel", "sms", "doi", "urn", "about", "news", "javascript")
 _MOST_INCLUDERS = 20
 
 
@@ -107,7 +109,7 @@ def _read_myst(site: Generator, page: str, source: str, syntax: Syntax) -> Conte
     if "substitution" in conf.code(site):
         found = dict.fromkeys(map("".join, _SUBSTITUTED_BLOCK.findall(document.prose)))
         masked.doubts += (Doubt(f"the substitution {name} may make it") for name in found)
-    content = masked.read(partial(_as_myst_reads_it, frozenset(_EXTERNAL_LINK.findall(document.prose))))
+    content = masked.read(partial(_as_myst_reads_it, site, page, frozenset(_EXTERNAL_LINK.findall(document.prose))))
     _add_included(site, content, included, already_read=markdown)
     if site.settings.child("myst_heading_slug_func").is_set:
         # Any such function keeps a heading's words, in some letter case and with some signs between them.
@@ -121,12 +123,24 @@ def _as_markdown(included: str) -> str:
     return MystDocument(MaskedSource(included).text).markdown
 
 
-def _as_myst_reads_it(external: frozenset[str], link: Link) -> Link:
+def _as_myst_reads_it(site: Generator, page: str, external: frozenset[str], link: Link) -> Link:
     """A link with the class `external` is left as it is written."""
     if link.kind is Kind.LINK and link.written in external:
         return link._replace(kind=Kind.HTML)
     scheme, _, rest = link.destination.partition(":")
-    return link._replace(destination=rest) if scheme in ("project", "path") else link
+    if scheme in ("project", "path"):
+        return link._replace(destination=rest)
+    if link.kind is Kind.LINK and _NAME_WITH_COLON.fullmatch(link.destination) and _is_no_scheme(site, page, scheme):
+        return link._replace(destination=f"#{link.destination}", kind=Kind.LABEL)
+    return link
+
+
+def _is_no_scheme(site: Generator, page: str, word: str) -> bool:
+    """MyST takes `howto:install` for a label, unless its settings name `howto` as a scheme of URLs."""
+    schemes = site.settings.child("myst_url_schemes")
+    if page not in site.urls or "myst" not in conf.code(site) or not schemes.is_fully_known:
+        return False
+    return word.lower() not in (*_USUAL_SCHEMES, *schemes.table(), *schemes.texts())
 
 
 def _marks_of(site: Generator, page: str, document: RstDocument) -> Iterator[Enclosed]:
