@@ -181,6 +181,18 @@ def test_sampling(pattern, brought, requests):
     assert made == requests
 
 
+def test_an_option_is_a_revision_if_its_hash_has_a_page_of_its_own():
+    sampler = Sampler(500, {f"{SITE}/dir", f"{SITE}/doc"})
+    paths = [
+        f"/info/{HASH[:10]}",
+        f"/dir?ci={HASH}",
+        f"/doc?key={HASH[::-1]}",
+        f"/doc?id={HASH[:12]}",
+        f"/new?s={HASH}",
+    ]
+    assert [path for path in paths if sampler.is_view(SITE + path)] == [f"/dir?ci={HASH}"]
+
+
 def test_filters_combine_only_if_each_works_alone():
     sampler = Sampler(500, set())
     queries = ["colour=red", "size=m", "book=3", "colour=red&size=m", "book=3&chapter=4", "colour=red&size=s"]

@@ -13,7 +13,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from unrot.crawler.url_forms import Form, Sort, first_page_of, form_of, shape_of_path, subject_of
+from unrot.crawler.url_forms import Form, Sort, first_page_of, form_of, hash_named_by, shape_of_path, subject_of
 from unrot.urls import web
 
 _SAMPLES_IN_BUDGET = 100
@@ -50,6 +50,7 @@ class Sampler:
         self._spent: set[str] = set()  # the addresses that have counted
         self.bases: dict[str, str] = {}  # the page that each arranged view shows
         self._stand_ins: dict[str, str] = {}  # for a base that nothing links to, the view that is read in its place
+        self._hashes: set[str] = set()
         self._filters: dict[str, set[str]] = defaultdict(set)  # by page, the options that have stood alone
         self._machine_links: Counter[str] = Counter()
 
@@ -75,7 +76,9 @@ class Sampler:
 
     def _form_of(self, address: str) -> Form:
         """A list may carry its sort order in every link to its next page. Each page is still read in one form."""
-        form = form_of(address)
+        if own_hash := hash_named_by(address):
+            self._hashes.add(own_hash)
+        form = form_of(address, self._hashes)
         if form.sort is not Sort.ARRANGED:
             return form
         if form.base not in self._known and self._stand_ins.setdefault(form.base, address) == address:

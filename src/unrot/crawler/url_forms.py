@@ -5,6 +5,7 @@ doubt. Any other parameter is an option of unknown meaning, and the page itself 
 """
 
 import re
+from collections.abc import Container
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -43,6 +44,8 @@ _VIEW_WORD = re.compile(
     r"|backlinks|print|search)(?:\.\w+)?|special:.*"
 )
 _MAY_HAVE_VIEW_WORD = re.compile(rf"/(?:{_VIEW_WORD.pattern})(?:/|$)|{_HASH}")
+_SHORTEST_HASH = 10
+_LAST_STEP_IS_HASH = re.compile(rf"/([0-9a-f]{{{_SHORTEST_HASH},64}})$")
 _SCRIPT = re.compile(r".*\.(?:php|cgi|pl|aspx?|jsp)")
 _NUMBER = re.compile(r"\d+")
 
@@ -80,7 +83,8 @@ class _Parameter(NamedTuple):
         return bool(pattern.fullmatch(f"{self.name}={self.value}"))
 
 
-def form_of(url: str) -> Form:
+def form_of(url: str, hashes: Container[str] = ()) -> Form:
+    """`hashes` are those that have a page of their own. An option with one shows another page as of that revision."""
     address, _, query = url.partition("?")
     origin = web.origin_of(address)
     path = address[len(origin) :].lower()
@@ -90,7 +94,7 @@ def form_of(url: str) -> Form:
     # A browser of source code shows `package.json` as a page. On other files, a query mostly defeats a cache.
     if has_asset_suffix(address) and not re.search(rf"[?&;](?:id|h|hb)={_HASH}|/(?:tree|blob)/{_HASH}", url):
         return _CONTENT
-    kept = [one for one in parameters if not (one.matches(_ARRANGING) or _LISTING_ORDER.fullmatch(one.written))]
+    kept = [one for one in parameters if not _only_arranges(one, hashes)]
     options = tuple(sorted(one.written for one in kept if not _NAMING.fullmatch(one.name)))
     words = [step for step in path.split("/") if _VIEW_WORD.fullmatch(step)]
     words += (one.value.partition("/")[0] for one in kept if one.value.startswith("special:"))
@@ -109,6 +113,18 @@ def form_of(url: str) -> Form:
     return Form(
         sort, origin + shape_of_path(path), query_shape, _with(address, kept), options, bool(words) or names_a_view(url)
     )
+
+
+def _only_arranges(parameter: _Parameter, hashes: Container[str]) -> bool:
+    if parameter.value[:_SHORTEST_HASH] in hashes and not _NAMING.fullmatch(parameter.name):
+        return True
+    return parameter.matches(_ARRANGING) or bool(_LISTING_ORDER.fullmatch(parameter.written))
+
+
+def hash_named_by(url: str) -> str | None:
+    """The start of the hash that ends its path, as in `/info/3f2a9c1d4b`. Links shorten one hash in many ways."""
+    found = _LAST_STEP_IS_HASH.search(url.partition("?")[0])
+    return found[1][:_SHORTEST_HASH] if found and not found[1].isdigit() else None
 
 
 def names_a_view(url: str) -> bool:
