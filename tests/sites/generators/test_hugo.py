@@ -42,9 +42,9 @@ CASES = {
     "an include that is hard to follow": (SCRATCH, PAGE, '{{< include "gone.yaml" >}}', MISSING),
     "TOML 1.1": ({"hugo.toml": "params = {\n a = 1,\n}"}, PAGE, "[x](/gone/)", MISSING),
     "a GitBook among the pages": (
-        BARE | {"content/book/SUMMARY.md": "# Table of contents", "content/book/b.md": ""},
+        BARE | {"content/book/SUMMARY.md": "# Table of contents", "content/book/b.md": "", "static/img/a.png": ""},
         "content/book/a.md",
-        "[x](/book/b/)",
+        "![x](/img/a.png)",
         "ok",
     ),
     "an absent theme may have a link hook": (
