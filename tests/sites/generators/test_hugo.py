@@ -42,7 +42,7 @@ CASES = {
     "an include that is hard to follow": (SCRATCH, PAGE, '{{< include "gone.yaml" >}}', MISSING),
     "TOML 1.1": ({"hugo.toml": "params = {\n a = 1,\n}"}, PAGE, "[x](/gone/)", MISSING),
     "a GitBook among the pages": (
-        BARE | {"content/book/SUMMARY.md": "# Table of contents", "content/book/b.md": "", "static/img/a.png": ""},
+        BARE | {"content/book/SUMMARY.md": "# Table of contents\n* [a](a.md)", "static/img/a.png": ""},
         "content/book/a.md",
         "![x](/img/a.png)",
         "ok",
