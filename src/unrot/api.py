@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from unrot import runner
 from unrot.config.settings import Settings
-from unrot.exchange import Fetcher
 from unrot.model import Report, Watcher
 from unrot.reasons import Reason
 from unrot.results.result import Listing
 from unrot.run.pipeline import Purpose
 
+if TYPE_CHECKING:
+    from unrot.exchange import Fetcher
 Input: TypeAlias = str | os.PathLike[str]
 
 
@@ -21,7 +21,7 @@ def check(
     settings: Settings | None = None,
     *,
     watcher: Watcher | None = None,
-    fetcher: Fetcher | None = None,
+    fetcher: "Fetcher | None" = None,
 ) -> Report:
     """Checks the links in files, folders, globs and pages; with no inputs, in the working directory.
 
@@ -37,7 +37,7 @@ async def check_async(
     settings: Settings | None = None,
     *,
     watcher: Watcher | None = None,
-    fetcher: Fetcher | None = None,
+    fetcher: "Fetcher | None" = None,
 ) -> Report:
     """`check` for a running event loop. Files are read in a thread."""
     settings = settings or Settings()
@@ -46,7 +46,7 @@ async def check_async(
 
 
 def crawl(
-    url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+    url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: "Fetcher | None" = None
 ) -> Report:
     """Checks every link of a site. The report's `site` holds what else the crawl learnt."""
     settings = settings or Settings()
@@ -54,7 +54,7 @@ def crawl(
 
 
 async def crawl_async(
-    url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+    url: str, settings: Settings | None = None, *, watcher: Watcher | None = None, fetcher: "Fetcher | None" = None
 ) -> Report:
     """`crawl` for a running event loop."""
     settings = settings or Settings()
@@ -67,7 +67,7 @@ def links(inputs: Input | Iterable[Input] = (), settings: Settings | None = None
     purpose = Purpose(Listing(everything=True), judges=False)
     report = runner.check(_names(inputs), settings or Settings(), purpose).result.report()
     kept = (finding for finding in report.findings if finding.verdict.reason not in (Reason.EXCLUDED, Reason.IGNORED))
-    return replace(report, findings=tuple(sorted(kept, key=lambda finding: finding.occurrences[0].position)))
+    return report._replace(findings=tuple(sorted(kept, key=lambda finding: finding.occurrences[0].position)))
 
 
 def _names(inputs: Input | Iterable[Input]) -> list[str]:

@@ -5,7 +5,6 @@ Values made once per link are named tuples: they are as immutable as frozen data
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -374,8 +373,7 @@ class BuiltFacts(NamedTuple):
     unmatched: tuple[str, ...]  # the sources that have no page there, and so keep their own verdicts
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+class Report(NamedTuple):
     """A run's result, as the library and the output formats see it."""
 
     findings: tuple[Finding, ...]  # broken and unsure ones, or every one under `Settings.all`

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from unrot.config.settings import Settings
 from unrot.errors import UnrotError, UsageError
-from unrot.exchange import Fetcher
 from unrot.model import Outcome, Report, Watcher
 from unrot.reasons import Reason
 from unrot.results.redaction import redacted
@@ -17,6 +15,7 @@ from unrot.run.pipeline import Pipeline, Purpose
 
 if TYPE_CHECKING:
     from unrot.crawler.crawl import Crawl
+    from unrot.exchange import Fetcher
 
 Source: TypeAlias = "Check | Crawl"
 
@@ -53,7 +52,7 @@ def check(
     settings: Settings,
     purpose: Purpose,
     watcher: Watcher | None = None,
-    fetcher: Fetcher | None = None,
+    fetcher: "Fetcher | None" = None,
     effort: Effort | None = None,
 ) -> Finished:
     source = Check(inputs, settings, purpose, watcher or Watcher())
@@ -67,7 +66,7 @@ def check(
 
 
 async def check_async(
-    inputs: Sequence[str], settings: Settings, purpose: Purpose, watcher: Watcher | None, fetcher: Fetcher | None
+    inputs: Sequence[str], settings: Settings, purpose: Purpose, watcher: Watcher | None, fetcher: "Fetcher | None"
 ) -> Finished:
     """Files are read in a thread."""
     import asyncio
@@ -81,7 +80,7 @@ async def check_async(
 
 
 def crawl(
-    url: str, settings: Settings, purpose: Purpose, watcher: Watcher | None = None, fetcher: Fetcher | None = None
+    url: str, settings: Settings, purpose: Purpose, watcher: Watcher | None = None, fetcher: "Fetcher | None" = None
 ) -> Finished:
     from unrot.crawler.crawl import Crawl
     from unrot.fetch.threads import run_to_end
@@ -93,7 +92,7 @@ def crawl(
 
 
 async def crawl_async(
-    url: str, settings: Settings, purpose: Purpose, watcher: Watcher | None, fetcher: Fetcher | None
+    url: str, settings: Settings, purpose: Purpose, watcher: Watcher | None, fetcher: "Fetcher | None"
 ) -> Finished:
     import asyncio
 
@@ -145,7 +144,7 @@ def _finish(source: Source, effort: Effort) -> Finished:
     except KeyboardInterrupt:
         raise Interrupted(redacted(result, pipeline.access.redact).report()) from None
     except Exception as error:  # Whatever goes wrong with a suggestion must not cost the findings.
-        result = replace(result, notes=(*result.notes, f"nothing is suggested: {_cause_of(error)}"))
+        result = result._replace(notes=(*result.notes, f"nothing is suggested: {_cause_of(error)}"))
     return Finished(redacted(result, pipeline.access.redact), pipeline)
 
 

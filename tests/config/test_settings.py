@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import FrozenInstanceError, replace
 
 import pytest
 
@@ -16,10 +15,10 @@ def test_a_group_holds_its_own_settings_and_no_others():
 
 def test_settings_are_a_frozen_dataclass():
     settings = Settings(timeout="5s", token="s3cret")
-    changed = pickle.loads(pickle.dumps(replace(settings, max_wait="1m")))
+    changed = pickle.loads(pickle.dumps(settings.replace(max_wait="1m")))
     assert (changed.timeout, changed.max_wait, settings.max_retries) == (5, 60, 3)
     assert "s3cret" not in repr(settings)
-    with pytest.raises(FrozenInstanceError):
+    with pytest.raises(AttributeError):
         settings.timeout = 1
     with pytest.raises(TypeError, match="timout"):
         Settings(timout=1)

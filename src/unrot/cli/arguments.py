@@ -58,7 +58,7 @@ class _Layout(argparse.RawDescriptionHelpFormatter):
 def parse(name: str, words: Sequence[str]) -> Arguments:
     end = words.index("--") if "--" in words else len(words)
     unfolded = [part for word in words[:end] for part in _unfold_switch(word)]
-    namespace, rest = _build_parser(name).parse_known_args(unfolded)
+    namespace, rest = _build_parser(name, unfolded).parse_known_args(unfolded)
     for word in rest:
         if word.startswith("--"):
             raise _refusal(re.split(r"[=\s]", word)[0], name)
@@ -110,7 +110,10 @@ def _unfold_switch(word: str) -> list[str]:
     return [f"--no-{flag}"] if is_our_switch else []
 
 
-def _build_parser(name: str) -> _Parser:
+def _build_parser(name: str, words: Sequence[str]) -> _Parser:
+    """It gets only the flags that the words may hold, since adding all of a check's takes 4 ms."""
+    long_flags = {word.partition("=")[0] for word in words}
+    takes_all = "--help" in long_flags or any(word[:1] == "-" and word[1:2] not in "-" for word in words)
     command = COMMANDS[name]
     examples = "\n".join(f"  {line}" for line in command.examples)
     places = "unrot.toml or UNROT_*" if command.scope().reads_files else "UNROT_*"
@@ -127,7 +130,7 @@ def _build_parser(name: str) -> _Parser:
     parser.command = name
     for title, flags in flags_of(command).items():
         section = parser.add_argument_group(title)
-        for flag in flags:
+        for flag in flags if takes_all else (one for one in flags if one.long in long_flags):
             help = flag.help.replace("%", "%%") or argparse.SUPPRESS
             section.add_argument(*flag.spellings, dest=flag.key, help=help, **_action_for(flag))
     return parser

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from unrot import runner
 from unrot.cli import console
@@ -37,7 +36,7 @@ def fix(inputs: list[str], settings: Settings) -> int:
     if settings.write and settings.pull_request:
         raise UsageError("--pull-request leaves your files alone, so it cannot go with --write")
     kinds, patterns = _split_includes(settings.include)
-    settings = replace(settings, include=patterns)
+    settings = settings.replace(include=patterns)
 
     dashboard = Dashboard(settings.group(PushOptions), settings.project) if settings.push else None
 
@@ -73,7 +72,7 @@ def make_plan(
     inputs: list[str], settings: Settings, guesses: Collection[Remedy], watcher: Watcher, fetcher: Fetcher | None = None
 ) -> Plan:
     """An edit needs fragments and fresh answers, whatever the settings say. Code is never edited."""
-    settings = replace(settings, fragments=True, cache=False, write_baseline=False, include_verbatim=False)
+    settings = settings.replace(fragments=True, cache=False, write_baseline=False, include_verbatim=False)
     purpose = Purpose(Listing(moved=True, plain_http=not settings.offline))
     wants_archive = settings.suggest or Remedy.ARCHIVE in guesses
     effort = runner.Effort(whole_history=True, siblings=True, https=True, archive=wants_archive)

@@ -37,7 +37,7 @@ def check(inputs: list[str], settings: Settings, *, watcher: Watcher) -> Report:
         from unrot.fix.planner import plan_local_fixes
 
         patch, notes = plan_local_fixes(result, pipeline, inputs).patch(LEAST)
-        result = replace(result, notes=(*result.notes, *notes))
+        result = result._replace(notes=(*result.notes, *notes))
     return _send(dashboard, result, replace(snapshot, scope=scope), subject.root, settings.confirm_runs, patch)
 
 
@@ -68,5 +68,5 @@ def _send(
     try:
         dashboard.send_run(snapshot, root, confirm_runs or AT_ONCE, patch=patch)
     except UnrotError as error:
-        result = replace(result, problems=(*result.problems, Problem(ProblemKind.DELIVERY, str(error))))
+        result = result._replace(problems=(*result.problems, Problem(ProblemKind.DELIVERY, str(error))))
     return result.report()

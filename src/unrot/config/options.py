@@ -4,8 +4,7 @@
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import FrozenInstanceError, dataclass, field, fields
-from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeVar, cast, dataclass_transform
 
 from unrot.config import values
 from unrot.config.values import HostSettings
@@ -41,59 +40,66 @@ class Definition(NamedTuple):
             raise UsageError(f"{where}: {error}") from None
 
 
+class _Declared(NamedTuple):
+    default: object
+    definition: Definition
+
+
 def _setting(default: T, parse: Callable[[object], object], metavar: str, help: str, **more: Any) -> T:
-    return field(default=default, metadata={"definition": Definition(parse, metavar, help, **more)})
+    """`Options` puts the default in its place when the class is made."""
+    return cast("T", _Declared(default, Definition(parse, metavar, help, **more)))
 
 
 def _switch(default: bool, help: str, **more: Any) -> bool:
     return _setting(default, values.switch, "", help, **more)
 
 
-_HOSTS = Definition(
-    values.hosts, "TABLE", "Per host: concurrency, request-interval, headers and accept.", is_flag=False
-)
+@dataclass_transform(kw_only_default=True, eq_default=False, frozen_default=True)
+class _Typed:
+    """Type checkers take a subclass for a dataclass. It is none, since importing `dataclasses` takes 7 ms."""
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False, frozen_default=True, field_specifiers=(field,))
-def option_group(cls: type[T]) -> type[T]:
-    """Makes a dataclass with no generated method, since `Options` has them all.
-
-    Compiling those methods for every group took a tenth of a small check's instructions.
-    """
-    return dataclass(kw_only=True, init=False, repr=False, eq=False, match_args=False)(cls)
-
-
-@option_group
-class Options:
+class Options(_Typed):
     """A frozen group of settings. It has no `repr`, since it may hold secrets."""
 
     title: ClassVar[str]
+    _definitions: ClassVar[dict[str, Definition]] = {}
     # Not a setting: the file that each entry of a list came from, where that file is part of the checkout.
-    from_checkout: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    from_checkout: Mapping[tuple[str, str], str] = {}
+
+    def __init_subclass__(cls) -> None:
+        inherited = (base.definitions() for base in reversed(cls.__bases__) if issubclass(base, Options))
+        cls._definitions = {name: definition for group in inherited for name, definition in group.items()}
+        for name, value in list(vars(cls).items()):
+            if isinstance(value, _Declared):
+                cls._definitions[name] = value.definition
+                setattr(cls, name, value.default)
 
     def __init__(self, **given: Any) -> None:
-        for entry in fields(self):
-            default = entry.default_factory() if callable(entry.default_factory) else entry.default
-            value = given.pop(entry.name, default)
-            if entry.metadata and value is not None and value is not default:
-                value = entry.metadata["definition"].read(value, entry.name)
-            vars(self)[entry.name] = value
-        if given:
-            raise TypeError(f"{type(self).__name__}() got an unexpected keyword argument {min(given)!r}")
+        """The object holds only what is given. Its class holds the defaults."""
+        for name, value in given.items():
+            if name not in self._definitions and name != "from_checkout":
+                raise TypeError(f"{type(self).__name__}() got an unexpected keyword argument {name!r}")
+            if value is not getattr(type(self), name):
+                is_setting = name in self._definitions and value is not None
+                vars(self)[name] = self._definitions[name].read(value, name) if is_setting else value
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+        raise AttributeError(f"{name} cannot be changed. Use `replace` to make new settings")
 
     def __delattr__(self, name: str) -> NoReturn:
-        raise FrozenInstanceError(f"cannot delete field {name!r}")
+        raise AttributeError(f"{name} cannot be deleted")
+
+    def replace(self, **changes: Any) -> Self:
+        """The same settings, but for these."""
+        return type(self)(**vars(self) | changes)
 
     @classmethod
     def definitions(cls) -> dict[str, Definition]:
-        return {entry.name: entry.metadata["definition"] for entry in fields(cls) if entry.metadata}
+        return cls._definitions
 
 
 # fmt: off
-@option_group
 class InputOptions(Options):
     """Which documents are read, and how."""
 
@@ -118,7 +124,6 @@ class InputOptions(Options):
         "Most processes for parsing large inputs; one per core if not set.", short="-T")
 
 
-@option_group
 class UrlOptions(Options):
     """Which links are checked, and what counts as working."""
 
@@ -151,7 +156,6 @@ class UrlOptions(Options):
         "Statuses that count as ok besides 2xx, such as 403,500..=599.", short="-a")
 
 
-@option_group
 class FileLinkOptions(Options):
     """How the links in files are found and resolved."""
 
@@ -171,12 +175,10 @@ class FileLinkOptions(Options):
     include_verbatim: bool = _switch(False, "Also check URLs in Markdown's code.")
 
 
-@option_group
 class LinkOptions(UrlOptions, FileLinkOptions):
     """Both groups of settings for links, as the resolver needs them."""
 
 
-@option_group
 class NetworkOptions(Options):
     """How hosts are asked."""
 
@@ -195,7 +197,8 @@ class NetworkOptions(Options):
     host_concurrency: int = _setting(10, values.Whole(1), "N", "Requests at once to one host.")
     host_request_interval: float = _setting(0.0, values.duration, "DURATION",
         "Least time between requests to one host, such as 50ms.")
-    hosts: Mapping[str, HostSettings] = field(default_factory=dict, metadata={"definition": _HOSTS})
+    hosts: Mapping[str, HostSettings] = _setting({}, values.hosts, "TABLE",
+        "Per host: concurrency, request-interval, headers and accept.", is_flag=False)
     method: str = _setting("get", values.OneOf(("get", "head")), "get|head",
         "With head, GET is still used for fragments and to confirm a failure.", short="-X")
     render: str | None = _setting(None, values.OneOf(("auto", "always", "never")), "WHEN",
@@ -208,7 +211,6 @@ class NetworkOptions(Options):
     max_cache_age: float = _setting(86400.0, values.duration, "DURATION", "How long the cache holds a link.")
 
 
-@option_group
 class AccessOptions(Options):
     """Who unrot is to a host."""
 
@@ -228,7 +230,6 @@ class AccessOptions(Options):
     insecure: bool = _switch(False, "Accept any certificate.", short="-i", in_file=False)
 
 
-@option_group
 class CrawlOptions(Options):
     """How far a crawl goes."""
 
@@ -247,7 +248,6 @@ class CrawlOptions(Options):
         "Keep the crawl's state in FILE, and go on from there if it exists.", in_file=False)
 
 
-@option_group
 class BuiltOptions(Options):
     """The site that was built from the sources."""
 
@@ -257,7 +257,6 @@ class BuiltOptions(Options):
         "Judge the links by the site that was built into DIR, and report them at their sources.", is_path=True)
 
 
-@option_group
 class SinceOptions(Options):
     """The commit whose faults are passed over."""
 
@@ -267,7 +266,6 @@ class SinceOptions(Options):
         "Fail only on what has been broken since this branch left REF.", in_file=False)
 
 
-@option_group
 class BaselineOptions(Options):
     """The file of faults that are passed over."""
 
@@ -279,7 +277,6 @@ class BaselineOptions(Options):
     write_baseline: bool = _switch(False, "Write today's faults to the baseline.", in_file=False)
 
 
-@option_group
 class HistoryOptions(Options):
     """Where runs are kept."""
 
@@ -289,7 +286,6 @@ class HistoryOptions(Options):
         f"The history: a file ({USUAL_DATABASE} if not set), postgresql://… or s3://BUCKET/KEY.", in_file=False)
 
 
-@option_group
 class ProjectOptions(Options):
     """What runs are kept or pushed as."""
 
@@ -301,7 +297,6 @@ class ProjectOptions(Options):
         "Report a link after N failing runs in a row. If not set, 3; for report, as in the last run.")
 
 
-@option_group
 class TrafficOptions(Options):
     """Where page views come from."""
 
@@ -315,7 +310,6 @@ class TrafficOptions(Options):
         "The site's public address. Traffic on other hosts is left out.")
 
 
-@option_group
 class DeliveryOptions(Options):
     """Who hears of changes."""
 
@@ -336,7 +330,6 @@ class DeliveryOptions(Options):
         "Keep one issue up to date there, with GITHUB_TOKEN.", in_file=False)
 
 
-@option_group
 class DismissOptions(Options):
     """What `unrot dismiss` does."""
 
@@ -349,7 +342,6 @@ class DismissOptions(Options):
     list_: bool = _switch(False, "List what has been dismissed.", in_file=False)
 
 
-@option_group
 class PushOptions(Options):
     """The dashboard that a run is sent to."""
 
@@ -362,7 +354,6 @@ class PushOptions(Options):
         "The run's branch, in place of the one that CI or git gives.", in_file=False)
 
 
-@option_group
 class ServeOptions(Options):
     """Where the dashboard listens."""
 
@@ -373,7 +364,6 @@ class ServeOptions(Options):
     allow_private: bool = _switch(False, "Let scheduled runs reach private addresses.", in_file=False)
 
 
-@option_group
 class FixOptions(Options):
     """What becomes of the fixes."""
 
@@ -383,7 +373,6 @@ class FixOptions(Options):
     pull_request: bool = _switch(False, "Propose them on GitHub, and leave these files alone.", in_file=False)
 
 
-@option_group
 class OutputOptions(Options):
     """What is printed and written."""
 

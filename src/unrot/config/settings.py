@@ -1,6 +1,5 @@
 """All the groups of settings as one flat value, which is what a library user or a command gives."""
 
-from dataclasses import fields
 from typing import TypeVar
 
 from unrot.config.options import (
@@ -24,14 +23,12 @@ from unrot.config.options import (
     ServeOptions,
     SinceOptions,
     TrafficOptions,
-    option_group,
 )
 
 Group = TypeVar("Group", bound=Options)
 DEFINITIONS: dict[str, Definition] = {name: one for group in GROUPS for name, one in group.definitions().items()}
 
 
-@option_group
 class Settings(
     InputOptions,
     LinkOptions,
@@ -56,7 +53,8 @@ class Settings(
     def group(self, kind: type[Group]) -> Group:
         """A value that holds this group's settings and no others."""
         group = kind()
-        vars(group).update((entry.name, getattr(self, entry.name)) for entry in fields(kind))
+        names = ("from_checkout", *kind.definitions())
+        vars(group).update((name, value) for name, value in vars(self).items() if name in names)
         return group
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from unrot import lazy
 from unrot.errors import did_you_mean
 
 _SWITCHES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
@@ -22,7 +23,7 @@ _IN_PYTHON = {
     "[:alnum:]": "a-zA-Z0-9",
 }
 _IN_PYTHON |= {"[:lower:]": "a-z", "[:upper:]": "A-Z", "[:xdigit:]": "0-9a-fA-F", "[:space:]": "\\s", "[:word:]": "\\w"}
-_RUST_SYNTAX = re.compile(r"\\.|\(\?<(?=\w)|\A\^\(\?i\)|\[:\w+:\]")
+_RUST_SYNTAX = lazy.pattern(r"\\.|\(\?<(?=\w)|\A\^\(\?i\)|\[:\w+:\]")
 HARMLESS_HEADERS = {"accept", "accept-language", "accept-encoding", "accept-charset", "user-agent", "cache-control"}
 HARMLESS_HEADERS |= {"pragma", "dnt", "from", "upgrade-insecure-requests"}
 _LONGEST_DURATION = 10 * 365 * 86400

@@ -1,6 +1,5 @@
 """From the URL that the user typed to where a crawl starts, and to the origin that gets their credentials."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from unrot.config.settings import Settings
@@ -26,7 +25,7 @@ def start_from(text: str, settings: Settings) -> Start:
         _web_address(url_filter.remap(redact_named_url(typed) if is_diverted else typed), text)
     )
     if login:
-        settings = replace(settings, basic_auth=(*settings.basic_auth, f"{web.origin_of(url)} {login}"))
+        settings = settings.replace(basic_auth=(*settings.basic_auth, f"{web.origin_of(url)} {login}"))
     entrusted = web.parsed(typed if is_diverted else url).origin
     notes = []
     if is_diverted and (settings.header or settings.basic_auth or redact_named_url(typed) != typed):

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Mark
 from unrot.model import Kind
 
-_SIGNS = re.compile(r"://|www\.|@(?=[\w-]{1,63}\.)")
+_SIGNS = lazy.pattern(r"://|www\.|@(?=[\w-]{1,63}\.)")
 # A letter after a byte that did not fit the encoding may be the second half of a character, and so start no word.
-_SCHEME = re.compile(r"(?:(?<![a-z0-9])|(?<=\ufffd[a-z]))https?\Z", re.IGNORECASE | re.ASCII)
+_SCHEME = lazy.pattern(r"(?:(?<![a-z0-9])|(?<=\ufffd[a-z]))https?\Z", re.IGNORECASE | re.ASCII)
 _STOPS = r"\s<>\"`\x00-\x1f\x7f“”‘’«»…、。〈-】〔-〛！（），：；？［］｛｝｜\ufffd"
 # Such a byte may be a part of the URL. It is kept at the end, so that the URL is doubted rather than cut short.
-_BODY_IN_MARKDOWN = re.compile(rf"[^{_STOPS}]*\ufffd?")
-_BODY = re.compile(rf"[^{_STOPS}\\]*\ufffd?")
+_BODY_IN_MARKDOWN = lazy.pattern(rf"[^{_STOPS}]*\ufffd?")
+_BODY = lazy.pattern(rf"[^{_STOPS}\\]*\ufffd?")
 _TRAILING_IN_MARKDOWN = ".,:;!?'*_~"
 _TRAILING = ".,:;!?'*"
-_BRACKETS = re.compile(r"\[\^|[()\[\]{}|]")
+_BRACKETS = lazy.pattern(r"\[\^|[()\[\]{}|]")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
-_MAILBOX = re.compile(r"(?<![\w.+/:@=%\\-])(mailto:)?[a-z0-9][\w.+-]{0,63}\Z", re.IGNORECASE | re.ASCII)
-_MAIL_DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,9}([a-z]{2,24})(?![\w@/-]|[:.]\w)", re.IGNORECASE | re.ASCII)
+_MAILBOX = lazy.pattern(r"(?<![\w.+/:@=%\\-])(mailto:)?[a-z0-9][\w.+-]{0,63}\Z", re.IGNORECASE | re.ASCII)
+_MAIL_DOMAIN = lazy.pattern(r"(?:[a-z0-9-]{1,63}\.){1,9}([a-z]{2,24})(?![\w@/-]|[:.]\w)", re.IGNORECASE | re.ASCII)
 _FILE_SUFFIXES = {"png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "js", "css", "json", "html", "service", "txt"}
 
 

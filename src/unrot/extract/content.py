@@ -6,7 +6,6 @@ gives the distinct destinations at once, and their places only when asked.
 
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -49,20 +48,37 @@ offset_of = itemgetter(0)
 _ref_of = itemgetter(1, 2)
 
 
-@dataclass(slots=True)
+_NO_MARKING = Marking()
+
+
 class Content:
-    refs: Collection[Ref]
-    locate: Callable[[Container[Ref]], Iterable[Link]]
-    ids: set[str] = field(default_factory=set)
-    headings: list[Heading] = field(default_factory=list)
-    footnotes: list[str] = field(default_factory=list)
-    base: str | None = None
-    refresh: str | None = None  # where a meta refresh leads
-    scripts: list[str] = field(default_factory=list)  # the text of each; empty for one that is loaded
-    shell: bool = False  # nothing to read until a script has run
-    doubts: list[Doubt] = field(default_factory=list)  # what may bring more anchors
-    ignored: list[range] = field(default_factory=list)  # lines under an ignore comment
-    marking: Marking = field(default_factory=Marking)  # only under `Syntax.context`
+    """A plain class, since importing `dataclasses` would take a tenth of a small check's time."""
+
+    __slots__ = (
+        *("refs", "locate", "ids", "headings", "footnotes", "base"),
+        *("refresh", "scripts", "shell", "doubts", "ignored", "marking"),
+    )
+
+    def __init__(self, refs: Collection[Ref], locate: Callable[[Container[Ref]], Iterable[Link]]) -> None:
+        self.refs = refs
+        self.locate = locate
+        self.ids: set[str] = set()
+        self.headings: list[Heading] = []
+        self.footnotes: list[str] = []
+        self.base: str | None = None
+        self.refresh: str | None = None  # where a meta refresh leads
+        self.scripts: list[str] = []  # the text of each; empty for one that is loaded
+        self.shell = False  # nothing to read until a script has run
+        self.doubts: list[Doubt] = []  # what may bring more anchors
+        self.ignored: list[range] = []  # lines under an ignore comment
+        self.marking = _NO_MARKING  # only under `Syntax.context`
+
+    def replace(self, **changes: object) -> "Content":
+        other = Content(self.refs, self.locate)
+        for name in self.__slots__:
+            setattr(other, name, changes.pop(name, getattr(self, name)))
+        assert not changes
+        return other
 
 
 class Cursor:
@@ -158,7 +174,7 @@ def all_links(content: Content) -> Iterable[Link]:
 def with_links(content: Content, links: Iterable[Link | None]) -> Content:
     """The same anchors, with other links."""
     listed = from_links([link for link in links if link])
-    return replace(content, refs=listed.refs, locate=listed.locate)
+    return content.replace(refs=listed.refs, locate=listed.locate)
 
 
 def drop_long_links(source: str, content: Content) -> list[str]:

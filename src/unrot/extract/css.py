@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import PLAIN, Content, Mark, Syntax, from_marks, unix_newlines
 from unrot.model import Kind
 
 _STRING = r""" "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'? """
-_TOKEN = re.compile(
+_TOKEN = lazy.pattern(
     rf"""
       /\*.*?(?:\*/|\Z)
     | @(?:namespace|supports|(?:-moz-)?document)\b (?:{_STRING}|[^;{{"']++)*+   # their URLs are never fetched
@@ -19,7 +20,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))")
+_ESCAPE = lazy.pattern(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))")
 
 
 def read_css(data: bytes, charset: str | None = None, syntax: Syntax = PLAIN) -> Content:

@@ -7,13 +7,14 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from unrot import lazy
 from unrot.errors import UsageError, did_you_mean
 from unrot.extract.content import PLAIN, Content, Syntax, decode
 from unrot.model import Anchors
 from unrot.reasons import Reason
 
 LARGEST_DOCUMENT = 256 * 2**20
-_QUOTED_NAME = re.compile(r"""["'#]([\w:.-]{2,80})(?=\\?["'])""")
+_QUOTED_NAME = lazy.pattern(r"""["'#]([\w:.-]{2,80})(?=\\?["'])""")
 
 
 class Comments(Enum):

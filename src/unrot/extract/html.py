@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import turbohtml
 from turbohtml import Element, Node
 
+from unrot import lazy
 from unrot.extract import html_lazy, xhtml
 from unrot.extract.content import PLAIN, Content, Cursor, Enclosed, Mark, Ref, Syntax, decode, from_links, with_spans
 from unrot.extract.css import find_urls
@@ -30,8 +31,8 @@ _LINKING_TAGS: dict[str | None, set[str]] = {
 }
 _SPECIAL_TAGS = ("template", "base", "link", "meta", "script", "style")
 _UNVISITED_RELATIONS = {"preconnect", "dns-prefetch", "profile", "pingback", "edituri", "webmention"}
-_PREVIEW = re.compile(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
-_CDATA_START = re.compile(r"\s*<!\[CDATA\[")
+_PREVIEW = lazy.pattern(r"(?:og|twitter):(?:image|video|audio)(?::(?:secure_)?url)?")
+_CDATA_START = lazy.pattern(r"\s*<!\[CDATA\[")
 # The second one is html-proofer's mark, which many sites already carry.
 _IGNORED_ELEMENTS = "[data-unrot-ignore], [data-proofer-ignore]"
 _DATA_ATTRIBUTES = rf"{html_lazy.MENTION}|data-(?:unrot|proofer)-ignore"
@@ -173,9 +174,9 @@ def _read(tree: turbohtml.Document, source: Callable[[], str], syntax: Syntax, h
             return with_spans(source(), ((link, written_at) for _, link, written_at in places))
         return (link for _, link, _ in places)
 
-    ids = _ids(tree)
-    shell = bool(page.scripts) and _is_shell(tree, ids)
-    content = Content(page.refs, locate, ids, base=page.base, scripts=page.scripts, shell=shell, marking=marking)
+    content = Content(page.refs, locate)
+    content.ids, content.base, content.scripts, content.marking = _ids(tree), page.base, page.scripts, marking
+    content.shell = bool(page.scripts) and _is_shell(tree, content.ids)
     if page.has_refresh and (refresh := tree.meta_refresh()):
         _, content.refresh = refresh
     return content

@@ -4,8 +4,7 @@ They follow no standard, and other scripts keep ids and colours under the same n
 the look of an address.
 """
 
-import re
-
+from unrot import lazy
 from unrot.extract.css import find_urls
 from unrot.extract.html_values import candidates_in
 
@@ -19,7 +18,7 @@ ATTRIBUTES = _ON_MEDIA + _ON_ANY
 SELECTOR = ", ".join(f"[{name}]" for name in ATTRIBUTES)
 # The selector takes a tenth of the time of parsing a page, and this search a thirtieth.
 MENTION = r"data-(?:src|lazy|original|poster|flickity|splide|bg|background)"
-_ADDRESS = re.compile(r"(?:https?:)?//\S+|/\S+|[^\s:#?]*[^\s:#?./]\.[a-zA-Z][a-zA-Z0-9]{1,4}(?:\?\S*)?")
+_ADDRESS = lazy.pattern(r"(?:https?:)?//\S+|/\S+|[^\s:#?]*[^\s:#?./]\.[a-zA-Z][a-zA-Z0-9]{1,4}(?:\?\S*)?")
 
 
 def destinations_in(tag: str, attribute: str, value: str) -> list[str]:

@@ -5,12 +5,13 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.css import find_urls
 
-_NAME_AND_QUOTE = re.compile(r"""[^=]*=[\t\n\f ]*(["']?)""")
-_REFERENCE = re.compile(r"&(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|([a-zA-Z0-9]++(?:;|(?!=))))")
+_NAME_AND_QUOTE = lazy.pattern(r"""[^=]*=[\t\n\f ]*(["']?)""")
+_REFERENCE = lazy.pattern(r"&(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|([a-zA-Z0-9]++(?:;|(?!=))))")
 # An image candidate is a URL, which may hold commas but not end in one, and then descriptors up to the next comma.
-_CANDIDATE = re.compile(r"([^\t\n\f ,](?:[^\t\n\f ]*[^\t\n\f ,])?)(?:[^,(]|\([^)]*\)?)*")
+_CANDIDATE = lazy.pattern(r"([^\t\n\f ,](?:[^\t\n\f ]*[^\t\n\f ,])?)(?:[^,(]|\([^)]*\)?)*")
 
 
 class AttributeValue:

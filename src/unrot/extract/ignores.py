@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import Cursor, decode
 from unrot.extract.formats import FORMATS, Comments
 
 _NAME = r"(?:unrot-ignore|markdown-link-check-(?:disable|enable))(?:-next-line|-line|-start|-end|-file)?"
-_COMMENT = re.compile(rf"(?:<!--|\{{?/\*|//|#|\.\.|%|;|--|\]: (?:#|<>) [(\"])[ \t]*({_NAME})(?![\w-])")
-_MARKUP_COMMENT = re.compile(rf"(?:<!--|\{{?/\*|^%|\]: (?:#|<>) [(\"])\s{{0,200}}({_NAME})(?![\w-])", re.MULTILINE)
+_COMMENT = lazy.pattern(rf"(?:<!--|\{{?/\*|//|#|\.\.|%|;|--|\]: (?:#|<>) [(\"])[ \t]*({_NAME})(?![\w-])")
+_MARKUP_COMMENT = lazy.pattern(rf"(?:<!--|\{{?/\*|^%|\]: (?:#|<>) [(\"])\s{{0,200}}({_NAME})(?![\w-])", re.MULTILINE)
 _MEANINGS = {
     "markdown-link-check-disable": "-start",
     "markdown-link-check-enable": "-end",

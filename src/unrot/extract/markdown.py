@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pyromark
 from pyromark import Options
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.bare import find_bare
 from unrot.extract.content import (
@@ -40,16 +41,16 @@ _GITHUB = (
     | Options.ENABLE_MATH
 )
 # The parser's own front matter option also swallows text between two rules further down.
-FRONT_MATTER = re.compile(
+FRONT_MATTER = lazy.pattern(
     r"\A\n*(?:---[ \t]*\n(?=(?:#.*\n|[ \t]*\n)*+(?:[^\n:\[]+:(?:\s|\Z)|---|\{))(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)"
     r"|\+\+\+[ \t]*\n(?P<toml>(?:.*\n)*?)\+\+\+)[ \t]*(?=\n|\Z)"
 )
-_WORTH_PARSING = re.compile(r"(?:href|src|srcset|id|name|poster|data|background|content)\s*=|url\(|<h[1-6]", re.I)
-_VERBATIM_TAG = re.compile(r"<(?P<closes>/?)(?:a|code|pre|kbd|samp|tt)[\s>]", re.IGNORECASE)
-_WORD_END = re.compile(rb"[^\s<]*(?:<[\w -]{1,40}>)?")
+_WORTH_PARSING = lazy.pattern(r"(?:href|src|srcset|id|name|poster|data|background|content)\s*=|url\(|<h[1-6]", re.I)
+_VERBATIM_TAG = lazy.pattern(r"<(?P<closes>/?)(?:a|code|pre|kbd|samp|tt)[\s>]", re.IGNORECASE)
+_WORD_END = lazy.pattern(rb"[^\s<]*(?:<[\w -]{1,40}>)?")
 # After a line break, the marks of a block quote may stand in front of a destination.
-_DESTINATION = re.compile(rb"[ \t]*+(?:\n[ \t>]*+)?(?:<(?P<enclosed>(?:[^>\n\\]|\\.)*+)>|(?P<bare>\S*+))")
-_LABEL = re.compile(rb"(?:[^\]\\]|\\.)*+\]:", re.DOTALL)
+_DESTINATION = lazy.pattern(rb"[ \t]*+(?:\n[ \t>]*+)?(?:<(?P<enclosed>(?:[^>\n\\]|\\.)*+)>|(?P<bare>\S*+))")
+_LABEL = lazy.pattern(rb"(?:[^\]\\]|\\.)*+\]:", re.DOTALL)
 _INLINE = ("Emphasis", "Strong", "Strikethrough")
 _REFERENCE_TYPES = ("Reference", "Collapsed", "Shortcut")
 _AUTOLINK_TYPES = ("Autolink", "Email")
@@ -88,7 +89,9 @@ def read_markdown(text: str, syntax: Syntax = PLAIN) -> Content:
     if syntax.wikilinks:
         reader.ids.update(re.findall(r"(?m)(?:^| )(\^[\w-]+) *$", text))
     refs = {(destination, kind) for _, destination, kind, _, _, _ in reader.uses}
-    return Content(refs, reader.locate, reader.ids, reader.headings, reader.footnotes)
+    content = Content(refs, reader.locate)
+    content.ids, content.headings, content.footnotes = reader.ids, reader.headings, reader.footnotes
+    return content
 
 
 class _Reader:

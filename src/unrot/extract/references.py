@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection
 
+from unrot import lazy
 from unrot.model import Kind
 
-_NOT_A_LABEL = re.compile(r"\^?(?:\w-\w|\\\w|[^\w\s]|_)+|\^.*|-.*|\d+(?:[,.:–-] ?\d+)+|['\"].*['\"]|\W*", re.DOTALL)
-_RUST_PATH = re.compile(r"`?(?:\w+@)?\w+(?:::\w+)+(?:!|\(\))?`?")
+_NOT_A_LABEL = lazy.pattern(r"\^?(?:\w-\w|\\\w|[^\w\s]|_)+|\^.*|-.*|\d+(?:[,.:–-] ?\d+)+|['\"].*['\"]|\W*", re.DOTALL)
+_RUST_PATH = lazy.pattern(r"`?(?:\w+@)?\w+(?:::\w+)+(?:!|\(\))?`?")
 _CHANGELOG_TAGS = {"BUG", "BUGFIX", "FIX", "FEATURE", "ENHANCEMENT", "CHANGE", "BREAKING", "DEPRECATED", "WIP"}
-_DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+(?:\(\w*\))?")
-_FOOTNOTE = re.compile(rb"(?<![\\\]])\[\^([\w-]{1,60})\](?![*+?{(\[])")
+_DOTTED_NAME = lazy.pattern(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+(?:\(\w*\))?")
+_FOOTNOTE = lazy.pattern(rb"(?<![\\\]])\[\^([\w-]{1,60})\](?![*+?{(\[])")
 
 
 def undefined_reference(before: str, text: str, label: str, defined: Collection[str]) -> Kind | None:

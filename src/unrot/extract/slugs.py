@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.extract.encoding import with_garbled_names
 from unrot.model import Anchors
 
-_NOT_PLAIN = re.compile(r"[^a-z0-9_ -]")
-EXPLICIT_ID = re.compile(r"\s*\{(?::|/\*)?[^{}#]{0,100}#([^\s{}*]+)[^{}]{0,200}\}\s*$")
+_NOT_PLAIN = lazy.pattern(r"[^a-z0-9_ -]")
+EXPLICIT_ID = lazy.pattern(r"\s*\{(?::|/\*)?[^{}#]{0,100}#([^\s{}*]+)[^{}]{0,200}\}\s*$")
 
 
 def github_slug(heading: str) -> str:

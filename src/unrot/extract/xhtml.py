@@ -3,9 +3,11 @@
 import codecs
 import re
 
+from unrot import lazy
+
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_IS_XML = re.compile(rb"""<\?xml\s|xmlns=["']http://www\.w3\.org/(?:1999/xhtml|2000/svg)["']""")
-_ROOT = re.compile(rb"<[A-Za-z][^<>]*")
+_IS_XML = lazy.pattern(rb"""<\?xml\s|xmlns=["']http://www\.w3\.org/(?:1999/xhtml|2000/svg)["']""")
+_ROOT = lazy.pattern(rb"<[A-Za-z][^<>]*")
 _ATTRIBUTES = rb"""(?:[^"'<>/]++|"[^"]*+"|'[^']*+'|/(?!>))*+"""
 # In HTML, these hold plain text up to their closing tag.
 TEXT_TAGS = ("script", "iframe", "style", "title", "textarea", "noframes")

@@ -4,30 +4,29 @@ A manual may well have a chapter called `fixtures` or `snapshots`, and passing o
 an everyday word counts only where nothing says that the folder is documentation.
 """
 
-import re
-
+from unrot import lazy
 from unrot.sites import generators
 from unrot.sites.detect import Sites
 from unrot.sites.templates import DOCS_FOLDER
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
-_ALWAYS = re.compile(
+_ALWAYS = lazy.pattern(
     r"__\w*(?:fixture|snapshot|golden|mock)e?s?__|testdata|_tests|_benchmarks?|__tests__|.+\.[jt]sx?-snapshots"
 )
-_OUTSIDE_DOCS = re.compile(
+_OUTSIDE_DOCS = lazy.pattern(
     r"(?:.+[-_.])?fixtures?|goldens?(?:[-_]?(?:files|data|tests))?"
     r"|tests?[-_]?(?:data|fixtures?|files|cases|assets|resources|snapshots|inputs?|outputs?|sites?(?:_\w+)?)"
 )
-_BESIDE_CODE = re.compile(r"snapshots?|snaps")
-_UNDER_TESTS = re.compile(
+_BESIDE_CODE = lazy.pattern(r"snapshots?|snaps")
+_UNDER_TESTS = lazy.pattern(
     r"(?:.+[-_])?(?:data|resources|assets|cases|samples?|examples?|inputs?|outputs?|expected|actual|files|roots|corpus|indexes"
     r"|baselines?|snapshots?|snaps|stubs|mocks|static|html|templates|source|pages|content|sites?|projects|books?)"
 )
-_TESTS = re.compile(r"_*(?:tests?|testsuite|e2e|(?:unit|integration|e2e)[-_]tests?)_*|.+\.tests?")
-_VENDOR = re.compile(r"_?vendor(?:ed)?|(?:third|3rd)[-_]?party|externals?|deps")
+_TESTS = lazy.pattern(r"_*(?:tests?|testsuite|e2e|(?:unit|integration|e2e)[-_]tests?)_*|.+\.tests?")
+_VENDOR = lazy.pattern(r"_?vendor(?:ed)?|(?:third|3rd)[-_]?party|externals?|deps")
 _VENDOR_MANIFESTS = ("modules.txt", "vendor.json", "autoload.php")  # of Go and Composer
-_LICENSE = re.compile(r"(?i)licen[cs]e|copying")
+_LICENSE = lazy.pattern(r"(?i)licen[cs]e|copying")
 _CODE_SUFFIXES = {"rs", "go", "py", "js", "jsx", "ts", "tsx", "rb", "java", "kt", "cs", "php", "swift", "c", "cpp"}
 
 

@@ -18,7 +18,6 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from unrot.errors import InputError
-from unrot.exchange import ParsedPage
 from unrot.extract.content import decode
 from unrot.extract.failures import as_input_error
 from unrot.local.pool import Pool
@@ -43,6 +42,7 @@ from unrot.sites.site import Site
 from unrot.workspace.disk import DiskTree
 
 if TYPE_CHECKING:
+    from unrot.exchange import ParsedPage
     from unrot.local.spool import Spool
 
 K = TypeVar("K")
@@ -85,7 +85,7 @@ class Index:
             yield scanned
 
     def add_page(
-        self, page: Document, parsed: ParsedPage | None, is_needed: Callable[[RemoteTarget], bool]
+        self, page: Document, parsed: "ParsedPage | None", is_needed: Callable[[RemoteTarget], bool]
     ) -> tuple[Reading | None, Scanned]:
         """For a fetched page. `is_needed` says whether a target's places may yet be wanted."""
         number = self._register(page._replace(data=None, stored=None))

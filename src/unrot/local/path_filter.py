@@ -4,9 +4,10 @@ import fnmatch
 import re
 from collections.abc import Sequence
 
+from unrot import lazy
 from unrot.config.values import is_glob
 
-_PLAIN_NAME = re.compile(r"[^\W_][\w ./-]*")
+_PLAIN_NAME = lazy.pattern(r"[^\W_][\w ./-]*")
 
 
 class PathFilter:

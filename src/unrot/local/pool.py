@@ -112,14 +112,14 @@ class Pool:
     def _recover(self, dead: "Worker", batch: "Batch", queue: "deque[Batch]") -> Scanned:
         ending = dead.stop()
         unread = list(batch)
+        loss = Scanned()
         if dead.position is None:
             # No document is to blame, and a new worker might die in the same way without end.
             message = f"a parsing process was killed ({ending}), and its files were read by another"
-            loss = Scanned(problems=[Problem(ProblemKind.INPUT, message)])
+            loss.problems.append(Problem(ProblemKind.INPUT, message))
         else:
             task = unread.pop(dead.position)
             cause = f"the process that was reading it was killed ({ending}). Memory may be short"
-            loss = Scanned()
             self._scanner.give_up(task, cause, loss)
             self._start_worker()
         if unread:

@@ -1,12 +1,11 @@
 """The one way from a document to its links' targets, whether it is a file, a link's target or a fetched page."""
 
 from collections.abc import Collection, Container
-from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from unrot.config.options import InputOptions, LinkOptions
 from unrot.errors import UsageError
-from unrot.exchange import ParsedPage
 from unrot.extract import formats
 from unrot.extract.content import Content, Ref, Syntax, all_links, drop_long_links, from_links, with_links
 from unrot.extract.encoding import Misfit, MisfitFinder, find_misfit, read_with_misfit, with_garbled_names
@@ -23,11 +22,12 @@ from unrot.urls import paths
 from unrot.workspace.disk import DiskTree
 from unrot.workspace.repository import find_repository
 
+if TYPE_CHECKING:
+    from unrot.exchange import ParsedPage
 _IGNORED = Verdict.skipped(Reason.IGNORED)
 
 
-@dataclass(slots=True)
-class Reading:
+class Reading(NamedTuple):
     """A document that has been parsed and resolved. The places of its links are looked up only when asked for."""
 
     document: Document
@@ -88,7 +88,7 @@ class Reader:
         document: Document,
         *,
         spans: bool = False,
-        parsed: ParsedPage | None = None,
+        parsed: "ParsedPage | None" = None,
         only: Collection[Ref] | None = None,
     ) -> Reading:
         """`parsed` is what another machine has parsed of a fetched page. With `only`, all other links are left out."""
@@ -134,7 +134,7 @@ class Reader:
         return document._replace(data=data, format=self.formats.of_converted(paths.suffix_of(document.path), data))
 
     def _parse(
-        self, document: Document, site: Site | None, spans: bool, parsed: ParsedPage | None
+        self, document: Document, site: Site | None, spans: bool, parsed: "ParsedPage | None"
     ) -> tuple[Content, Misfit | None]:
         if document.stored:
             content = from_links(document.stored.links)
@@ -149,8 +149,9 @@ class Reader:
         data = self.tree.read(document.path) if document.data is None else document.data
         parse = partial(self._parse_bytes, document, site, self._syntax._replace(spans=spans, context=site is None))
         if parsed and not self._syntax.ignored_elements:  # The other machine does not know the selectors.
-            content = Content(parsed.refs, lambda wanted: parse(data).locate(wanted), base=parsed.base)
-            content.marking, content.ignored = parsed.marking, ignored_in(document.format, data)
+            content = Content(parsed.refs, lambda wanted: parse(data).locate(wanted))
+            content.base, content.marking = parsed.base, parsed.marking
+            content.ignored = ignored_in(document.format, data)
             return content, find_misfit(document.format, data, document.charset)
         return read_with_misfit(document.format, data, document.charset, parse)
 

@@ -1,7 +1,6 @@
 """Reads batches of documents, and settles what each can settle alone. This is the work that the pool shares out."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from unrot.errors import InputError
@@ -47,25 +46,25 @@ class Task(NamedTuple):
     refs: Collection[Ref] | None = None  # of `wanted`, if they are known, so that no other link is resolved again
 
 
-@dataclass(slots=True)
 class Scanned:
     """What a batch of documents holds. Documents are named by their numbers."""
 
-    # For each document that was read, the files that it links to.
-    linked_files: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    # Most links are settled and fine, so they are known by URL alone.
-    ok: dict[str, Verdict] = field(default_factory=dict)
-    skipped: dict[str, Verdict] = field(default_factory=dict)
-    # Links that are not settled yet. For a fragment: the page, then the URL and the fragment, then the documents.
-    fragments: dict[Page, dict[tuple[str, str], list[int]]] = field(default_factory=dict)
-    remote: dict[RemoteTarget, list[int]] = field(default_factory=dict)
-    # The links whose places were looked up, and the documents for which that is all of them.
-    uses: dict[int, list[Use]] = field(default_factory=dict)
-    located_whole: set[int] = field(default_factory=set)
-    anchors: dict[Page, PackedAnchors] = field(default_factory=dict)
-    generators: set[str] = field(default_factory=set)
-    problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on files whose unfit bytes cost no link
+    def __init__(self) -> None:
+        # For each document that was read, the files that it links to.
+        self.linked_files: dict[int, tuple[str, ...]] = {}
+        # Most links are settled and fine, so they are known by URL alone.
+        self.ok: dict[str, Verdict] = {}
+        self.skipped: dict[str, Verdict] = {}
+        # Links that are not settled yet. For a fragment: the page, then the URL and the fragment, then the documents.
+        self.fragments: dict[Page, dict[tuple[str, str], list[int]]] = {}
+        self.remote: dict[RemoteTarget, list[int]] = {}
+        # The links whose places were looked up, and the documents for which that is all of them.
+        self.uses: dict[int, list[Use]] = {}
+        self.located_whole: set[int] = set()
+        self.anchors: dict[Page, PackedAnchors] = {}
+        self.generators: set[str] = set()
+        self.problems: list[Problem] = []
+        self.notes: list[str] = []  # on files whose unfit bytes cost no link
 
 
 class Scanner:

@@ -1,17 +1,16 @@
 """Blanks in a link that a script or the reader fills in, such as `{ICON}` and `$BRANCH_URL`."""
 
-import re
-
+from unrot import lazy
 from unrot.model import Kind
 
-_TEMPLATE = re.compile(r"\{\{|\{%|\$\{|<%|<\?")
+_TEMPLATE = lazy.pattern(r"\{\{|\{%|\$\{|<%|<\?")
 # In running text, a URL with any kind of blank explains a form.
-_IN_RUNNING_TEXT = re.compile(r"[{<][\w .:-]*[}>]|\{$|\$[A-Z(]|%[sdv](?![0-9a-fA-F])|%\(")
+_IN_RUNNING_TEXT = lazy.pattern(r"[{<][\w .:-]*[}>]|\{$|\$[A-Z(]|%[sdv](?![0-9a-fA-F])|%\(")
 # Real addresses hold a GUID in braces, and those of Lotus Domino hold `$FILE`.
-_IN_A_URL = re.compile(
+_IN_A_URL = lazy.pattern(
     r"\{(?![0-9A-Fa-f-]{36}\})[A-Za-z_][\w.:-]*\}|<[A-Za-z][\w .-]*>|\$(?!FILE/)[A-Z][A-Z0-9_]+|\$\("
 )
-_IN_A_PATH = re.compile(
+_IN_A_PATH = lazy.pattern(
     rf"{_IN_A_URL.pattern}|\{{\d*\}}|^\$[a-z]\w*(?:/|$)|^%[sdv]$|%\(\w+\)s"
     r"|%(?![0-9A-F]{2})[A-Z][A-Z_]{2,}%|@[A-Z][A-Z0-9_]+@|(?:^|/)__[A-Z][A-Z0-9_]*__(?:/|$)|^[A-Z][A-Z_]*_(?:URL|ROOT)(?:/|$)"
 )

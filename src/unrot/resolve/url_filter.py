@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.config.options import LinkOptions
 from unrot.config.values import patterns
 from unrot.errors import UsageError
@@ -16,7 +17,7 @@ EXCLUDED = Verdict.skipped(Reason.EXCLUDED)
 _OFFLINE = Verdict.skipped(Reason.OFFLINE)
 _MISTYPED_SCHEMES = ("htp", "htps", "ttp", "ttps", "hhttp", "hhttps", "htttp", "htttps", "httpss", "httsp", "hptts")
 # XML namespaces and the like are spelt as URLs, but were never meant to be visited.
-_NAMES = re.compile(
+_NAMES = lazy.pattern(
     r"https?://(?:schemas\.(?:openxmlformats\.org|microsoft\.com|android\.com|xmlsoap\.org)/|ogp\.me/ns\b"
     r"|www\.w3\.org/(?:1999/(?:xhtml|xlink)|2000/svg|2001/XMLSchema(?:-instance)?)$|[^/]*/(?:[^?]*/)?xmlrpc\.php)"
 )

@@ -1,7 +1,6 @@
 """Takes the secrets out of a result. Every format, the history and a push are made from what this returns."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import TypeAlias
 
 from unrot.model import Finding, Occurrence, SiteFacts, Suspect, Verdict
@@ -11,8 +10,7 @@ Redact: TypeAlias = Callable[[str], str]
 
 
 def redacted(result: Result, redact: Redact) -> Result:
-    return replace(
-        result,
+    return result._replace(
         findings=_findings(result.findings, redact),
         # A run may have millions of these and only a history reads them, so they are redacted as they are read.
         passed=lambda: ((redact(url), redacted_verdict(verdict, redact)) for url, verdict in result.passed()),
@@ -56,8 +54,7 @@ def _occurrence(at: Occurrence, redact: Redact) -> Occurrence:
 
 
 def _coverage(coverage: Coverage, redact: Redact) -> Coverage:
-    return replace(
-        coverage,
+    return coverage._replace(
         read={redacted_source(source, redact) for source in coverage.read},
         unread={redact(page): redacted_verdict(verdict, redact) for page, verdict in coverage.unread.items()},
     )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -49,20 +48,18 @@ class Listing(NamedTuple):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Coverage:
+class Coverage(NamedTuple):
     """What a run read, and what it did not."""
 
     documents: int = 0  # for a crawl, its web pages
     read: Set[str] = frozenset()  # the sources whose links are all known
-    unread: Mapping[str, Verdict] = field(default_factory=dict)  # the pages of a site that were met, and why not read
+    unread: Mapping[str, Verdict] = {}  # the pages of a site that were met, and why not read
     generators: tuple[str, ...] = ()  # whose rules were followed
     is_bounded: bool = False  # whether --max-depth kept it from going everywhere
     built: BuiltFacts | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     findings: tuple[Finding, ...]  # those of the run's listing, worst first
     passed: Callable[[], Iterable[tuple[str, Verdict]]]  # gives every URL that is ok or skipped, listed or not
     counts: Counter[Outcome]  # of distinct URLs, each under its worst verdict

@@ -3,13 +3,13 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from unrot.exchange import Depth, Request
 from unrot.model import Decided, Document, Kind, Occurrence, Outcome, Use, Verdict
 from unrot.reasons import Reason
 from unrot.run.pipeline import Pipeline, occurrence_of
 from unrot.urls import paths, web
 
 if TYPE_CHECKING:
+    from unrot.exchange import Request
     from unrot.probe.policy import FinalResponse
     from unrot.remote.checker import RemoteChecker
     from unrot.sites.generator import Generator
@@ -65,11 +65,13 @@ class Inventories:
         return addresses
 
     def ask(self, checker: "RemoteChecker") -> None:
+        from unrot.exchange import Depth
+
         self._has_asked = True
         for url, address in self.wanted.items():
             checker.add_url(address, Depth.BODY, partial(self._read, url), plain=True)
 
-    def _read(self, url: str, first: Request, response: "FinalResponse") -> None:
+    def _read(self, url: str, first: "Request", response: "FinalResponse") -> None:
         from unrot.sites.generators.sphinx.intersphinx import names_in
 
         if response.page.succeeded and (names := names_in(response.page.body)) is not None:

@@ -11,13 +11,11 @@ import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from unrot.config.options import USUAL_BASELINE, InputOptions, LinkOptions
 from unrot.config.settings import Settings
-from unrot.exchange import Observation
 from unrot.local.index import Index
 from unrot.local.reader import Reader, Reading
 from unrot.local.scanner import Scanned
@@ -46,6 +44,7 @@ from unrot.urls import paths, web
 from unrot.workspace.disk import DiskTree
 
 if TYPE_CHECKING:
+    from unrot.exchange import Observation
     from unrot.run.baseline import Baseline
     from unrot.run.network import Network
 
@@ -136,7 +135,7 @@ class Pipeline:
         self._has_read_all_files = True
 
     def read_page(
-        self, document: Document, page: Observation | None, known: Mapping[RemoteTarget, Verdict | None]
+        self, document: Document, page: "Observation | None", known: Mapping[RemoteTarget, Verdict | None]
     ) -> Reading | None:
         """For a fetched page. `known` holds the verdicts that are in already. Gives None if it cannot be parsed."""
 
@@ -233,7 +232,7 @@ class Pipeline:
             if outage := self.network.outage:
                 problems.append(Problem(ProblemKind.NO_NETWORK, outage.problem))
                 self.collector.revise(lambda url, verdict, _: outage.suppress(url or "", verdict))
-        coverage = replace(coverage, generators=tuple(sorted(self._generators)))
+        coverage = coverage._replace(generators=tuple(sorted(self._generators)))
         if self._baseline:
             notes += self._apply_baseline(self._baseline, coverage, problems)
         counts = self.collector.counts()

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.sites import generators
 from unrot.sites.github import GitHub, asciidoc_facts
 from unrot.sites.home_made import GitHubOrHomeMade
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _PAGE_FORMATS = ("markdown", "mdx", "rst", "asciidoc", "notebook", "html", "css")
 # A site may lie one level below these, and still publish pages from anywhere in the repository.
 _WORKSPACE_FOLDERS = ("doc", "docs", "packages", "apps", "sites", "websites", "tools", "hack")
-_ID = re.compile(r"""\b(?:id|name)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
+_ID = lazy.pattern(r"""\b(?:id|name)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 _MOST_SIBLINGS = 200  # a folder with more subfolders than this is content, not a project's top
 
 

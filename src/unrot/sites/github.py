@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.extract.content import Content, Syntax
 from unrot.model import FOUND, Anchors, Kind, Outcome, Verdict
 from unrot.reasons import Reason
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
     from unrot.sites.asciidoc.plain import PlainAsciiDoc
 
 # A file is shown at /OWNER/REPO/blob/BRANCH/PATH, so two steps above the root are the repository's other pages.
-_REPOSITORY_PAGES = re.compile(
+_REPOSITORY_PAGES = lazy.pattern(
     r"(?:actions|activity|archive|blame|blob|branches|commits?|community|compare|contributors|deployments|discussions"
     r"|edit|find|forks?|generate|graphs|issues|labels|milestones?|network|new|packages|pkgs|projects|pulls?|pulse|raw"
     r"|releases|search|security|settings|stargazers|tags|tree|watchers|wikis?|workflows|-|merge_requests|pipelines)(?:/|$)|$"
 )
-_README = re.compile(r"readme(?:\.(?:md|markdown|mdown|mkdn|rst|adoc|asciidoc|txt))?", re.IGNORECASE)
-_TEMPLATE = re.compile(
+_README = lazy.pattern(r"readme(?:\.(?:md|markdown|mdown|mkdn|rst|adoc|asciidoc|txt))?", re.IGNORECASE)
+_TEMPLATE = lazy.pattern(
     r"/(?:issue|pull_request|discussion)_template|/(?:issue|merge_request)_templates/", re.IGNORECASE
 )
 _NEEDS_SPHINX = Verdict.skipped(Reason.PLACEHOLDER, "only Sphinx can resolve it")

@@ -5,13 +5,13 @@ which never worked on GitHub. The links are only counted once one fails, so othe
 """
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import Content, Syntax
 from unrot.model import Doubt, Kind, Outcome
 from unrot.sites.github import GitHub
@@ -22,11 +22,11 @@ from unrot.urls import paths
 if TYPE_CHECKING:
     from unrot.sites.generator import Generator
 
-_LOCAL_LINK = re.compile(r"\](?:\(|: )([\w./-]++)(?=[)#\s])")
-_MAY_MAKE_HEADINGS = re.compile(rb"(?m)^[ \t]*(?:<[A-Z]|<!--|\{[{%]|:::)")
+_LOCAL_LINK = lazy.pattern(r"\](?:\(|: )([\w./-]++)(?=[)#\s])")
+_MAY_MAKE_HEADINGS = lazy.pattern(rb"(?m)^[ \t]*(?:<[A-Z]|<!--|\{[{%]|:::)")
 _ENDINGS = (".md", ".mdx", ".html.md", "/index.md", "/index.mdx", "/_index.md", "/README.md")
 _STATICS = ("", "public", "static")
-_READ_ON_GITHUB = re.compile(r"(?i)readme|contributing|change|code.of.conduct|security|support")
+_READ_ON_GITHUB = lazy.pattern(r"(?i)readme|contributing|change|code.of.conduct|security|support")
 _FEWEST_URLS = 3  # Fewer are more likely mistakes.
 _ENOUGH_LINKS = 10  # A folder with fewer is judged together with its neighbours.
 _MOST_PAGES = 500

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax
 from unrot.model import FOUND, Anchors, Doubt, Kind, Outcome, Verdict
@@ -23,10 +24,10 @@ _STATIC_FOLDERS = ("static", "public", "assets", "wwwroot", "www", "webapp", "ht
 _FUNCTIONS = ("/api/", "/.netlify/")  # A host runs code at these addresses.
 _MOST_HOPS = 8
 _MOST_LINKS_OF_A_REDIRECT = 5
-_SENDS_ON = re.compile(
+_SENDS_ON = lazy.pattern(
     r"""location(?:\.href)?\s*(?:=|\.replace\(|\.assign\()\s*["']([^"']+)["']\s*\+[^;\n]{0,80}\.hash"""
 )
-_ASSET = re.compile(r"""(?:href|src)=["']?(/[^/"'\s>][^"'\s>?#]*\.(?:css|js))""")
+_ASSET = lazy.pattern(r"""(?:href|src)=["']?(/[^/"'\s>][^"'\s>?#]*\.(?:css|js))""")
 
 
 def first_assets(html: str) -> tuple[str, ...]:

@@ -3,46 +3,47 @@
 import codecs
 import re
 
+from unrot import lazy
 from unrot.extract.content import decode
 from unrot.sites.tree import Tree, folders_above
 from unrot.urls import paths
 
-_TEMPLATE_FOLDER = re.compile(r"/_?(?:templates?|tmpl|layouts?|partials|includes|views|fragments|components)/")
-_SCAFFOLD_FOLDER = re.compile(r"/_?(?:templates?|template-[\w-]+|skeleton|scaffold|boilerplate)/")
-DOCS_FOLDER = re.compile(
+_TEMPLATE_FOLDER = lazy.pattern(r"/_?(?:templates?|tmpl|layouts?|partials|includes|views|fragments|components)/")
+_SCAFFOLD_FOLDER = lazy.pattern(r"/_?(?:templates?|template-[\w-]+|skeleton|scaffold|boilerplate)/")
+DOCS_FOLDER = lazy.pattern(
     r"(?i)(?:.+[-_])?(?:docs?|documentation|content|guides?|manual|handbook|wiki|book|pages|blog|_?posts)"
 )
-_THEME_FOLDER = re.compile(r"/_?(?:themes?|overrides)/")
-_PIECE_NAME = re.compile(
+_THEME_FOLDER = lazy.pattern(r"/_?(?:themes?|overrides)/")
+_PIECE_NAME = lazy.pattern(
     r"_.*|(?:.*[._-])?(?:component|partial|tpl|tmpl|template|inc|header|footer|nav|navbar|menu)\.\w+"
 )
 PROJECT_FILES = frozenset(
     {"package.json", "pyproject.toml", "setup.py", "manage.py", "go.mod", "Cargo.toml", "Gemfile", "composer.json"}
     | {"pom.xml", "build.gradle", "build.gradle.kts", "mix.exs"}
 )
-_WHOLE_PAGE = re.compile(rb"<(?:!doctype|html|head|body|title|\?xml|svg)[\s>]", re.IGNORECASE)
+_WHOLE_PAGE = lazy.pattern(rb"<(?:!doctype|html|head|body|title|\?xml|svg)[\s>]", re.IGNORECASE)
 # Each with a byte that is rare in pages, and its place in the signs. Finding one byte is far faster than a pattern.
 _SIGNS = (
     (b"{", 0, (b"{{", b"{%")),
     (b"%", 1, (b"<%", b'"%PUBLIC_URL%', b"'%PUBLIC_URL%")),
     (b"?", 1, (b"<?php", b"<?=")),
 )
-_NAMES_ITS_GENERATOR = re.compile(rb'<meta name="generator" content="(?:DocBook|Doxygen|Docutils|rustdoc|javadoc)')
-_STARTS_AS_A_TEMPLATE = re.compile(rb"\s*+\{[{%#]|---\r?\n")
+_NAMES_ITS_GENERATOR = lazy.pattern(rb'<meta name="generator" content="(?:DocBook|Doxygen|Docutils|rustdoc|javadoc)')
+_STARTS_AS_A_TEMPLATE = lazy.pattern(rb"\s*+\{[{%#]|---\r?\n")
 # A manual about templates shows their syntax too, and scripts hold templates of their own.
-_QUOTED = re.compile(
+_QUOTED = lazy.pattern(
     rb"(?P<tag><(?P<name>pre|code|script|style|textarea|template|kbd|samp|tt)\b[^<>]*+>)(?:[^<]++|<(?!/(?P=name)))*+"
 )
 # A generator repeats the start of the text, code included, in the page's description.
-_SUMMARY = re.compile(rb'<meta [^<>]{0,60}description"? content="(?!\{)[^"]*+"')
+_SUMMARY = lazy.pattern(rb'<meta [^<>]{0,60}description"? content="(?!\{)[^"]*+"')
 # Only a program that makes the page reads these. Mustaches may also be for a script that runs in the page.
-_MADE_BY_A_PROGRAM = re.compile(
+_MADE_BY_A_PROGRAM = lazy.pattern(
     rb"""<title>[^<]{0,99}\{%|<%[=\s@#-]|<\?(?:php|=)|%PUBLIC_URL%"""
     rb"""|\{%-?\s*+(?:block|extends|include|load|static|url)\s|\{\{-?\s*+(?:define\s|template\s|\.[A-Z]|>)"""
 )
-_ANY_SYNTAX = re.compile(rb"\{\{[^{}]{1,200}\}\}|\{%[^{}]{1,200}%\}")
-_IN_A_TAG = re.compile(rb"""<title>\s*\{[{%]|<\w[^<>]{0,200}(?:href|src)=["'][^"'<>]{0,99}\{[{%]""")
-_ASSET = re.compile(rb"""(?:href|src)=["']?(?!//)([^"'\s>?#:{]+\.(?:css|js))["'\s>?]""")
+_ANY_SYNTAX = lazy.pattern(rb"\{\{[^{}]{1,200}\}\}|\{%[^{}]{1,200}%\}")
+_IN_A_TAG = lazy.pattern(rb"""<title>\s*\{[{%]|<\w[^<>]{0,200}(?:href|src)=["'][^"'<>]{0,99}\{[{%]""")
+_ASSET = lazy.pattern(rb"""(?:href|src)=["']?(?!//)([^"'\s>?#:{]+\.(?:css|js))["'\s>?]""")
 
 
 def is_template(tree: Tree, top: str, page: str, data: bytes) -> bool:

@@ -4,21 +4,22 @@ import re
 import zlib
 from collections.abc import Mapping
 
+from unrot import lazy
 from unrot.model import Outcome, Verdict
 from unrot.suggest.names import page_name, steps_of
 from unrot.urls import web
 
-_LANDING_PAGE = re.compile(
+_LANDING_PAGE = lazy.pattern(
     r"docs?|documentation|manual|guides?|reference|api|help|support|kb|wiki|learn|resources|blog|news|articles|posts"
     r"|products?|shop|store|community|forums?|developers?|overview|home|welcome|latest|stable|current|v?\d\d?(?: \w+)?"
 )
-_DEAD_END = re.compile(
+_DEAD_END = lazy.pattern(
     r"search(?: results?)?|results|(?:error |page )?(?:40[34]|410|500|not ?found)(?: \w+)*|error(?: ?page)?|oops|gone"
     r"|missing|expired|removed|deleted|retired|deprecated|discontinued|sunset|eol|end of (?:life|support)|unavailable"
     r"|maintenance|suspended(?: ?page)?(?: cgi)?|unsupported(?: browser)?|consent|sitemap"
 )
-_TRACKING = re.compile(r"utm_\w+|ref|source|fbclid|gclid")
-_LONG_NUMBER = re.compile(r"(?<!\d)\d{5,}(?!\d)")
+_TRACKING = lazy.pattern(r"utm_\w+|ref|source|fbclid|gclid")
+_LONG_NUMBER = lazy.pattern(r"(?<!\d)\d{5,}(?!\d)")
 
 
 def ends_at_a_general_page(start: str, end: str) -> bool:

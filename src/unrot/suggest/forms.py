@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.entities import unescape
 from unrot.model import Kind, Outcome
 from unrot.sites.generator import Generator
@@ -13,20 +14,22 @@ from unrot.sites.navigation import Navigation
 from unrot.sites.site import Site
 from unrot.urls import paths, web
 
-_TEMPLATE = re.compile(r"""(\{\{[<%]\s*(?:rel)?ref\s+["']?|\{%\s*link\s+)([^"'\s#]*)(#[^"'\s]*)?(["']?\s*[>%]*\}.*)""")
+_TEMPLATE = lazy.pattern(
+    r"""(\{\{[<%]\s*(?:rel)?ref\s+["']?|\{%\s*link\s+)([^"'\s#]*)(#[^"'\s]*)?(["']?\s*[>%]*\}.*)"""
+)
 # Jekyll's ways to put the site's base in front.
-_BASED = re.compile(
+_BASED = lazy.pattern(
     r"""((?:\{\{\s*site\.(?:base)?url\s*\}\})+|\{\{\s*["'](?=.*(?:relative|absolute)_url))(/[^"'\s#{}]*)(#[^"'\s{}]*)?"""
     r"""((?:["']\s*\|\s*\w+_url\s*\}\})?)"""
 )
-_PLAIN = re.compile(r"([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
-_INDEX = re.compile(r"(?:^|/)(?:_?index|readme)\.\w+$", re.IGNORECASE)
-_ALIAS = re.compile(r"(?:[@~][\w-]*|[\w-]*\$)/?|(?:[\w-]+:)+(?:\w+\$)?")  # as in `@site/docs/a.md` or `ROOT:a.adoc`
+_PLAIN = lazy.pattern(r"([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
+_INDEX = lazy.pattern(r"(?:^|/)(?:_?index|readme)\.\w+$", re.IGNORECASE)
+_ALIAS = lazy.pattern(r"(?:[@~][\w-]*|[\w-]*\$)/?|(?:[\w-]+:)+(?:\w+\$)?")  # as in `@site/docs/a.md` or `ROOT:a.adoc`
 # These are looked up as they stand, so nothing in them is escaped.
 _NAMES = (Kind.DOCUMENT, Kind.INCLUDE, Kind.MODULE)
 _INDEX_NAMES = ("index.md", "index.mdx", "_index.md", "README.md", "index.html", "index.rst")
 # A file's name must not become part of a program or a template.
-_SAFE_IN_CODE = re.compile(r"[\w ./@~+:$-]+")
+_SAFE_IN_CODE = lazy.pattern(r"[\w ./@~+:$-]+")
 _PAGE_SUFFIXES = ("md", "mdx", "rst", "adoc", "qmd", "html", "ipynb")
 
 

@@ -1,7 +1,6 @@
 """What became of a heading, going by the file's earlier versions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 
 from unrot.errors import InputError
@@ -46,6 +45,6 @@ def _slugs(site: Site, path: str, format: str, data: bytes) -> list[str]:
     bare, headings = from_links([]), site.read(path, format, data, PLAIN).headings[:1000]
     usual = names(bare)
     return [
-        max(names(replace(bare, headings=[one])) - usual, key=lambda name: (len(name), name), default="")
+        max(names(bare.replace(headings=[one])) - usual, key=lambda name: (len(name), name), default="")
         for one in headings
     ]

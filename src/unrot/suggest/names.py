@@ -2,10 +2,14 @@
 
 import re
 
+from unrot import lazy
+
 _INDEX_NAMES = ("index", "readme", "default")
 # Any section may have a page that is called one of these, so they say nothing of which page is meant.
 GENERIC_NAMES = (*_INDEX_NAMES, "overview", "intro", "introduction", "home", "main", "page", "content", "untitled")
-_PAGE_SUFFIX = re.compile(r"\.(?:md|mdx|markdown|qmd|rst|adoc|asciidoc|ipynb|[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
+_PAGE_SUFFIX = lazy.pattern(
+    r"\.(?:md|mdx|markdown|qmd|rst|adoc|asciidoc|ipynb|[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE
+)
 
 
 def words_of(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.model import Remedy, Suggestion, Verdict
 from unrot.probe.redirects import is_home
 from unrot.probe.walls import is_login
@@ -54,14 +55,14 @@ _PERMALINKS = [
     "git.new",
     "dub.sh",
 ]
-_PERMALINK = re.compile(
+_PERMALINK = lazy.pattern(
     r"://(?:go|link|links|doi|purl|s)\.|/(?:doi|permalink|purl|go|fwlink|ark:)/|/10\.\d{4,9}/|[?&]p=\d+$"
 )
-_MOVING = re.compile(r"/(?:latest|stable|current|nightly)(?=/|$)")
+_MOVING = lazy.pattern(r"/(?:latest|stable|current|nightly)(?=/|$)")
 _LANGUAGES = (
     "ar|bg|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|jp|ko|lt|nb|nl|no|pl|pt|ro|ru|sk|sv|th|tr|uk|us|vi|zh"
 )
-_LOCALE = re.compile(
+_LOCALE = lazy.pattern(
     rf"(?<=/)(?:(?:{_LANGUAGES})(?:[-_][a-z]{{2,4}})?|[a-z]{{2}}[-_](?:{_LANGUAGES}))(?=[/.?]|$)", re.I
 )
 

@@ -8,18 +8,19 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.formats import WITH_ANCHORS, Formats
 from unrot.suggest.names import GENERIC_NAMES, is_index, page_name, words_of
 from unrot.urls import paths
 from unrot.workspace.git_log import Departure, Log
 
 _TITLE_REACH = 20_000  # characters from the start of a file
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?\n)\1", re.DOTALL)
-_TITLE_FIELD = re.compile(r"^title[ \t]*[:=][ \t]*(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
-_CODE_AND_COMMENTS = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
-_HEADING = re.compile(r"^[#=] +(\S.*)|^(\w.*)\n(?:={3,})[ \t]*$", re.MULTILINE)
-_RST_HEADING = re.compile(r"^ *(\S.*)\n([=~^*#+-])\2{2,}[ \t]*$", re.MULTILINE)
-_LINK_DESTINATION = re.compile(r"""(?<=\]\()[^)\s]+|(?<=href=")[^"]+|(?<=src=")[^"]+""")
+_FRONT_MATTER = lazy.pattern(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?\n)\1", re.DOTALL)
+_TITLE_FIELD = lazy.pattern(r"^title[ \t]*[:=][ \t]*(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
+_CODE_AND_COMMENTS = lazy.pattern(r"^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
+_HEADING = lazy.pattern(r"^[#=] +(\S.*)|^(\w.*)\n(?:={3,})[ \t]*$", re.MULTILINE)
+_RST_HEADING = lazy.pattern(r"^ *(\S.*)\n([=~^*#+-])\2{2,}[ \t]*$", re.MULTILINE)
+_LINK_DESTINATION = lazy.pattern(r"""(?<=\]\()[^)\s]+|(?<=href=")[^"]+|(?<=src=")[^"]+""")
 
 
 class Move(NamedTuple):

@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
+from unrot import lazy
+
 _HOST = r"(?:[a-z0-9][a-z0-9-]*+\.)+"
 # Endings such as .md, .py and .sh are domains too, but far more often the names of files.
 _ENDING = r"(?:com|org|net|edu|gov|io|dev|info|eu|de|uk|fr|nl|ch|at|it|es|se|no|dk|fi|ca|au|nz|jp|br|us|co)"
 _REST = r"(?::\d+)?(?:[/?#].*)?"
-_MAIL = re.compile(rf"[\w.+-]++@{_HOST}(?!(?:png|jpe?g|gif|svg|webp|avif|js|css|md|html)$)[a-z]{{2,}}(?:\?.*)?", re.I)
-_WEB = re.compile(rf"(?:www\.{_HOST}[a-z]{{2,}}|{_HOST}{_ENDING}){_REST}", re.I)
-_MANGLED = re.compile(rf"(https?)(?::/?|;?//)({_HOST}[a-z]{{2,}}{_REST})", re.I)
+_MAIL = lazy.pattern(rf"[\w.+-]++@{_HOST}(?!(?:png|jpe?g|gif|svg|webp|avif|js|css|md|html)$)[a-z]{{2,}}(?:\?.*)?", re.I)
+_WEB = lazy.pattern(rf"(?:www\.{_HOST}[a-z]{{2,}}|{_HOST}{_ENDING}){_REST}", re.I)
+_MANGLED = lazy.pattern(rf"(https?)(?::/?|;?//)({_HOST}[a-z]{{2,}}{_REST})", re.I)
 
 
 class Completed(NamedTuple):

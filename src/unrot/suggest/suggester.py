@@ -1,7 +1,6 @@
 """Adds suggestions to a finished result. A result with nothing to mend never comes here."""
 
 import re
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -139,7 +138,7 @@ class Suggester:
             self._notes.append("git took too long, so some renames are not suggested")
         if self._thorough:
             self._notes += (f"moved files were not looked for: {log.failure}" for log in logs if log.failure)
-        return replace(self._result, findings=findings, notes=(*self._result.notes, *self._notes))
+        return self._result._replace(findings=findings, notes=(*self._result.notes, *self._notes))
 
     def _with_suggestions(self, finding: Finding) -> Finding:
         url, verdict, places = finding

@@ -3,11 +3,12 @@
 import re
 from unicodedata import normalize
 
+from unrot import lazy
 from unrot.urls import web
 
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_ESCAPE = lazy.pattern(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]").fullmatch
-_INDEX = re.compile(r"/(?:index\.(?:html?|php)|default\.aspx?)$")
+_INDEX = lazy.pattern(r"/(?:index\.(?:html?|php)|default\.aspx?)$")
 
 
 def clean_path(path: str) -> str:

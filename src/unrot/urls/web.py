@@ -5,11 +5,13 @@ from typing import TypeAlias
 
 import can_ada
 
+from unrot import lazy
+
 Url: TypeAlias = can_ada.URL
 WEB = ("http://", "https://")
-_PASSWORD = re.compile(r"^(\s*(?:[a-zA-Z][\w+.-]*:)?[/\\]{2,}[^/?#:]*):[^/?#]*@")
+_PASSWORD = lazy.pattern(r"^(\s*(?:[a-zA-Z][\w+.-]*:)?[/\\]{2,}[^/?#:]*):[^/?#]*@")
 # A password with a raw / ? or # makes the URL invalid, and is a secret all the same.
-_MALFORMED_PASSWORD = re.compile(r"^(\s*[a-zA-Z][\w+.-]*://[^/?#:@\[]*):(?!\d*(?:[/?#]|$))\S*@")
+_MALFORMED_PASSWORD = lazy.pattern(r"^(\s*[a-zA-Z][\w+.-]*://[^/?#:@\[]*):(?!\d*(?:[/?#]|$))\S*@")
 _HOST_LIKE = r"(?i)[\w-]\.[a-z]{2,}[/\\∕⁄／⧸╱]|^www\.|^[\w.-]+\.(?:com|org|net|gov|edu|io|dev|co\.uk):?\d*$"
 _NOT_ASCII = r"[^\x00-\x7f]+"
 # Browsers use Windows' larger forms of these encodings.

@@ -6,16 +6,16 @@ git's opinion. `suggest/renames.py` judges it.
 
 import io
 import os
-import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
+from unrot import lazy
 from unrot.urls import paths
 from unrot.workspace import git
 from unrot.workspace.git import GitError, GitTimeoutError
 
-_ENTRY = re.compile(
+_ENTRY = lazy.pattern(
     r"parent=(?P<parent>\w*)"
     r"|:\d+ \d+ (?P<old_blob>\w+) (?P<new_blob>\w+) "
     r"(?:R\d*\0(?P<old>[^\0]+)\0(?P<new>[^\0]+)|[A-Z]\0(?P<path>[^\0]+))\0"

@@ -3,12 +3,13 @@
 import os
 import re
 
+from unrot import lazy
 from unrot.sites.published import Repository
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 from unrot.urls.paths import absolute
 
-_REMOTE = re.compile(
+_REMOTE = lazy.pattern(
     r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*\S*?[/@]github\.com(?::\d+)?[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?\s*$',
     re.M | re.I,
 )

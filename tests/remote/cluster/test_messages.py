@@ -1,6 +1,5 @@
 import pickle
 import re
-from dataclasses import fields
 from types import SimpleNamespace
 
 import unrot
@@ -15,7 +14,7 @@ CREDENTIALS = {"header", "host_header", "github_token"}
 
 def test_a_worker_is_told_only_the_settings_that_it_needs():
     """Every setting holds a decoy with its own name, so a setting that is added later is tested too."""
-    settings = SimpleNamespace(**{field.name: f"<{field.name}>" for field in fields(unrot.Settings)})
+    settings = SimpleNamespace(**{name: f"<{name}>" for name in unrot.Settings.definitions()})
     hosts = {"a.dev": HostSettings("<concurrency>", "<interval>", headers=("X-Key: <host_header>",), accept="<accept>")}
     credentials = Credentials(unrot.Settings(header="https://a.dev X-Key: <header>"), hosts, ())
     sent = pickle.dumps(WorkerSetup.of(settings, settings, credentials, {"https://a.dev"}))

@@ -1,15 +1,15 @@
 """Wikis that a forge shows straight from a git repository, and how a folder shows itself to be one."""
 
-import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.site import Serving, Site
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 _GITHUB_MARKERS = ("_Sidebar.md", "_Footer.md", "_Sidebar.markdown", "_Sidebar.rst", "_Sidebar.asciidoc")
-_GITHUB_REMOTE = re.compile(r"(?m)^\s*url\s*=\s*\S*?github\.com[:/]([\w-]+/[\w.-]+?)\.wiki(?:\.git)?/?\s*$")
-_AZURE_REMOTE = re.compile(r"(?m)^\s*url\s*=\s*\S*(?:dev\.azure\.com|visualstudio\.com)\S*\.wiki/?\s*$")
+_GITHUB_REMOTE = lazy.pattern(r"(?m)^\s*url\s*=\s*\S*?github\.com[:/]([\w-]+/[\w.-]+?)\.wiki(?:\.git)?/?\s*$")
+_AZURE_REMOTE = lazy.pattern(r"(?m)^\s*url\s*=\s*\S*(?:dev\.azure\.com|visualstudio\.com)\S*\.wiki/?\s*$")
 
 
 class Wiki(NamedTuple):

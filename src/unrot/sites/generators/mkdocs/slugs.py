@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 
 from unrot.extract.content import Content
 from unrot.extract.slugs import github_slug
@@ -61,7 +60,7 @@ def slugs(site: Generator) -> list[Slug]:
 
 def heading_ids(site: Generator, content: Content) -> Iterator[str]:
     if not has_attr_list(site):  # The braces are then part of the text.
-        content = replace(content, headings=[(level, re.sub("[{}]", "", text)) for level, text in content.headings])
+        content = content.replace(headings=[(level, re.sub("[{}]", "", text)) for level, text in content.headings])
     else:  # attr_list takes any braces off a heading's end, unless they stand in code, so both forms count.
         plain = (_LAST_BRACES.sub("", text) for _, text in content.headings if text.endswith("}") and "#" not in text)
         yield from (slug(text) for text in plain for slug in site.slugs)
