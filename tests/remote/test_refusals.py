@@ -91,6 +91,13 @@ def test_a_forbidden_folder_behind_a_limit_that_also_answers_403(burst):
     assert run.seconds < 90
 
 
+def test_a_forbidden_folder_does_not_hide_a_limit_that_comes_later():
+    host = with_faults("/members/", Reply(403), then=leaky_bucket(10, 20, Reply(403)))
+    run = simulate(host, ["/", *(f"/members/{n}" for n in range(100)), *PAGES])
+    assert run.counts == {"found": 301, "forbidden": 100}
+    assert sum("members" not in path for _, path, _ in run.sent) < 301 + 45
+
+
 def test_a_host_that_forbids_everything_is_asked_once_for_each_link():
     run = simulate(with_faults("/", Reply(403)), PAGES)
     assert (run.counts, len(run.sent)) == ({"forbidden": 300}, 300)

@@ -34,6 +34,7 @@ _BURST_WHEN_LIMITED = 1.5  # Two are enough from a host that is known to limit o
 _SERVED_WEIGHT = 0.05  # Twenty requests that are served make up for one refusal.
 _RETRY_WEIGHT = 0.25  # The retries of one failing page are no burst.
 _TOLERANCE_GROWTH = 8
+_MOST_FOLDERS = 4  # With more, the pages that are refused for their own sake are all over the site.
 _LARGEST_ROUND = 100
 _MOST_REFUSALS = 8  # of one URL, after which its answer stands
 _MOST_PAUSES = 6  # By default they last 1 to 32 s, which outlasts a limit by the minute.
@@ -69,6 +70,7 @@ class RefusalTest:
         self._served_at = 0.0
         self._control: Request | None = None
         self._counts: Counter[str] = Counter()  # of refusals, by URL
+        self._refusing_folders: set[str] = set()  # of the pages whose refusals were their own
         self._held: deque[Observation] = deque()
         self._round: deque[Request] = deque()
         self._under_way: list[Request] = []
@@ -178,8 +180,13 @@ class RefusalTest:
     def _add_to_score(self, reply: Observation, now: float) -> None:
         if reply.status == 429 and self.last_served:
             self._score += _BURST
+        elif reply.request.attempt:
+            self._score += _RETRY_WEIGHT
+        elif 0 < len(self._refusing_folders) <= _MOST_FOLDERS and _folder_of(reply.url) not in self._refusing_folders:
+            # One forbidden folder is no reason to put up with a long burst elsewhere.
+            self._score += max(1.0, self._tolerance / max(_BURST, self._least_tolerance))
         else:
-            self._score += _RETRY_WEIGHT if reply.request.attempt else 1
+            self._score += 1
         if self._stage is _Stage.WATCHING and self._score >= self._tolerance and reply.request.post is None:
             self._stage = _Stage.PAUSED
             pause = self._policy.retry_wait * (1 if self.last_served else _FIRST_ANSWER_PAUSES)
@@ -221,6 +228,7 @@ class RefusalTest:
             return []
         for reply in refused:
             self._counts[reply.url] = _MOST_REFUSALS
+            self._refusing_folders.add(_folder_of(reply.url))
         if self._held:
             self._start_round()
         else:
@@ -269,6 +277,10 @@ class RefusalTest:
 
     def _update(self) -> None:
         self.is_busy = bool(self._held or self._again) or self._stage is not _Stage.WATCHING
+
+
+def _folder_of(url: str) -> str:
+    return url.partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 def _as_test(request: Request) -> Request:
