@@ -1,6 +1,7 @@
 import pytest
 
 from unrot import Settings
+from unrot.resolve.actions import only_turns_the_page
 from unrot.resolve.harm import HarmGuard
 from unrot.run.access import Access
 
@@ -108,3 +109,15 @@ def test_another_site_is_guarded_only_if_it_gets_credentials():
     assert make_guard(Settings(), [SITE]).judge(url) is None
     assert make_guard(Settings(header="https://site-b.dev X-Key: k"), []).judge(url)
     assert make_guard(Settings(), ["http://www.site-b.dev/"]).judge(url)
+
+
+TURNS = {
+    "another page number": ("/x?do=view&id=1&page=2", True),
+    "another verb": ("/x?do=zap&id=1", False),
+    "another path": ("/y?page=2", False),
+}
+
+
+@pytest.mark.parametrize(("link", "expected"), TURNS.values(), ids=TURNS)
+def test_only_a_page_number_may_differ_from_the_page_that_is_shown(link, expected):
+    assert only_turns_the_page(f"https://a.dev{link}", "https://a.dev/x?do=view&id=1") is expected

@@ -102,8 +102,8 @@ def only_turns_the_page(url: str, page: str) -> bool:
     """Whether it asks the path of the page that it stands on for another page, as `?page=2` and `/?p=7` do."""
     if url.partition("?")[0] != page.partition("?")[0]:
         return False
-    own_names = {name for name, _ in parameters_of(page)}
-    return all(name in own_names or _PAGE_NUMBER.fullmatch(name) for name, _ in parameters_of(url))
+    own = parameters_of(page)
+    return all((name, value) in own or _PAGE_NUMBER.fullmatch(name) for name, value in parameters_of(url))
 
 
 def is_admin_area(url: str) -> bool:
