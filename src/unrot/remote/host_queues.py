@@ -183,7 +183,8 @@ class HostQueues:
                         replies = host.pacer.refusals.note(reply, started, started, host.pacer.active)
                     else:
                         host.pacer.start(started)
-                        self._review(host)
+                        if not host.listed:
+                            self._review(host)
                         busy_before = thread_time()
                         reply = await self._fetcher.fetch(request)
                         replies = host.pacer.finish(reply, started, monotonic(), thread_time() - busy_before)
