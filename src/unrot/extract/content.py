@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from unrot.model import Doubt, Kind, Link, Marking, Span
 
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 LONGEST_LINK = 64 * 1024
 # These three are made once for each link or heading. A plain tuple is built several times faster than a named one.
 Ref: TypeAlias = tuple[str, Kind]  # a destination, and how it is written
@@ -54,11 +55,6 @@ _NO_MARKING = Marking()
 class Content:
     """A plain class, since importing `dataclasses` would take a tenth of a small check's time."""
 
-    __slots__ = (
-        *("refs", "locate", "ids", "headings", "footnotes", "base"),
-        *("refresh", "scripts", "shell", "doubts", "ignored", "marking"),
-    )
-
     def __init__(self, refs: Collection[Ref], locate: Callable[[Container[Ref]], Iterable[Link]]) -> None:
         self.refs = refs
         self.locate = locate
@@ -74,10 +70,8 @@ class Content:
         self.marking = _NO_MARKING  # only under `Syntax.context`
 
     def replace(self, **changes: object) -> "Content":
-        other = Content(self.refs, self.locate)
-        for name in self.__slots__:
-            setattr(other, name, changes.pop(name, getattr(self, name)))
-        assert not changes
+        other = object.__new__(Content)
+        other.__dict__ = vars(self) | changes
         return other
 
 
@@ -193,6 +187,8 @@ def drop_long_links(source: str, content: Content) -> list[str]:
 
 def blank(text: str) -> str:
     """Spaces in place of the text, so that nothing after it moves."""
+    if text.isascii():  # Three times as fast for a block of code.
+        return text.encode().translate(_BLANKS).decode()
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 

@@ -1,9 +1,10 @@
 """Turns a dialect of Markdown into what the parser knows, without moving a link from its line and column."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from unrot import lazy
 from unrot.extract import components
 from unrot.extract.content import (
     PLAIN,
@@ -26,8 +27,12 @@ from unrot.extract.mdx import FILLER, Script, dedented, split_mdx
 from unrot.model import Doubt, Kind, Link, Span
 
 _FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+:]|\d+[.)]) ++)?(`{3,}+(?=[^`\n]*$)|~{3,}+)(.*)$", re.MULTILINE)
-_FENCE_SIGNS = re.compile(r"(?:```|~~~).*")
-_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,600}?(?<!`)\1(?!`)")
+_FENCE_SIGNS, _BACKTICKS = re.compile(r"(?:```|~~~).*"), re.compile(r"```.*")
+# It starts with its backtick and has the usual short span first, which makes it five times as fast.
+_CODE_SPAN = re.compile(
+    r"`(?<![`\\]`)(?:[^`\n]{1,600}+`(?!`)|(`{0,2})(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,600}?(?<!`)`\1(?!`))"
+)
+_INLINE_MARKUP = re.compile(r"[\\`*_\[<&~$\0]")
 # Inside template syntax these would end a destination, so they cross the parser as private-use characters.
 _SIGNS = " ()<>|\"'"
 _SHIELDS = "".join(chr(0xF8E0 + number) for number in range(len(_SIGNS)))
@@ -36,8 +41,10 @@ _ATTRIBUTES = re.compile(r"\{(?![{%]):?[^{}\n]{0,200}\}")
 _ID = re.compile(r"""(?:[{:\s]#|\bid=["']?)([^\s{}"'*]+)""")
 _ATX = re.compile(r"^[ \t>]*+(#{1,6})(?!#)[ \t]*+(.+)$", re.MULTILINE)
 
-_HOLDS_MARKDOWN = re.compile(
-    r"^[ \t]*(?:<(?!a )\w+[^<>\n]* markdown\b[^<>\n]*>|</(?:div|details|figure|table)>)[ \t]*$", re.M
+_HOLDS_MARKDOWN = lazy.signed(
+    r"^[ \t]*(?:<(?!a )\w+[^<>\n]* markdown\b[^<>\n]*>|</(?:div|details|figure|table)>)[ \t]*$",
+    re.M,
+    signs=(" markdown", "</div>", "</details>", "</figure>", "</table>"),
 )
 
 
@@ -52,7 +59,7 @@ def fences(text: str) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:
     """The opening and closing line of each outermost code fence."""
     opening = None
     # Looking for the signs first is several times faster than trying the whole pattern on each line.
-    for signs in _FENCE_SIGNS.finditer(text):
+    for signs in (_FENCE_SIGNS if "~~~" in text else _BACKTICKS).finditer(text):
         line = _FENCE.match(text, text.rfind("\n", 0, signs.start()) + 1)
         if line is None:
             continue
@@ -73,7 +80,12 @@ def without_code(text: str) -> str:
     """The same length, with fenced code blank and code spans crossed out."""
     spans = [(opening.start(), closing.end() if closing else opening.end()) for opening, closing in fences(text)]
     text = splice(text, [(start, blank(text[start:end])) for start, end in spans])
-    return _CODE_SPAN.sub(lambda span: blank(span[0]).replace(" ", "x"), text)
+    return _CODE_SPAN.sub(_crossed_out, text)
+
+
+def _crossed_out(span: re.Match[str]) -> str:
+    code = span[0]
+    return blank(code).replace(" ", "x") if "\n" in code else "x" * len(code)
 
 
 def _restored_span(span: Span, shifts: dict[int, int], lines: list[str], written: str) -> Span | None:
@@ -158,17 +170,22 @@ class MaskedSource:
 
     def open_up_html(self) -> None:
         """For parsers that read Markdown inside `<div markdown>`, and right after a closing tag."""
-        self.ids.update(re.findall(r"""\bid=["']?([^\s"'>]+)""", " ".join(_HOLDS_MARKDOWN.findall(self.prose))))
-        self.edit(_HOLDS_MARKDOWN)
+        if tags := _HOLDS_MARKDOWN.findall(self.prose):
+            self.ids.update(re.findall(r"""\bid=["']?([^\s"'>]+)""", " ".join(tags)))
+            self.edit(_HOLDS_MARKDOWN)
 
     def attribute_ids(self) -> set[str]:
         """From `{#id}` and `{: id="x"}`, wherever they stand."""
         return {name for braces in _ATTRIBUTES.findall(self.prose) for name in _ID.findall(braces)}
 
     def loose_headings(self) -> list[str]:
-        """Parsers older than CommonMark also see `#NoSpace`, and a heading right under a tag."""
-        lines = (self.text[match.start(2) : match.end()].strip("# \t") for match in _ATX.finditer(self.prose))
-        return [text for _, text in read_markdown("\n".join(f"# {line}" for line in lines)).headings]
+        """Parsers older than CommonMark also see `#NoSpace`, and a heading right under a tag. They are in no order."""
+        lines = [self.text[match.start(2) : match.end()].strip("# \t") for match in _ATX.finditer(self.prose)]
+        plain = [line for line in lines if not _INLINE_MARKUP.search(line)]
+        if len(plain) == len(lines):
+            return plain
+        marked = "\n".join(f"# {line}" for line in lines if _INLINE_MARKUP.search(line))
+        return plain + [text for _, text in read_markdown(marked).headings]
 
     def read(self, change: Callable[[Link], Link | None] = lambda link: link) -> Content:
         script = self._script()
@@ -195,7 +212,9 @@ class MaskedSource:
         def restore(link: Link) -> Link | None:
             if link.line > last_line:
                 return None
-            doubtful = link.kind is Kind.UNDEFINED and may_have_more_definitions
+            doubtful = may_have_more_definitions and link.kind is Kind.UNDEFINED
+            if not (doubtful or shifts or link.span or link.definition) and (link.destination + link.written).isascii():
+                return change(link)  # Most links have nothing to restore.
             # Translating is slow, and a shield is never ASCII.
             destination = link.destination if link.destination.isascii() else link.destination.translate(_UNSHIELD)
             written = link.written if link.written.isascii() else link.written.translate(_UNSHIELD)
@@ -209,9 +228,11 @@ class MaskedSource:
             )
             return change(restored)
 
-        in_scripts = all_links(from_marks(self._original, self._script_marks(script), self._syntax))
-        in_own_syntax = all_links(from_marks(self._original, self.marks, self._syntax))
-        return with_links(content, [*map(restore, all_links(content)), *map(change, in_scripts), *in_own_syntax])
+        in_scripts = map(change, self._links_of(list(self._script_marks(script))))
+        return with_links(content, [*map(restore, all_links(content)), *in_scripts, *self._links_of(self.marks)])
+
+    def _links_of(self, marks: Sequence[Mark | Enclosed]) -> Iterable[Link]:
+        return all_links(from_marks(self._original, marks, self._syntax)) if marks else ()
 
     def _script_marks(self, script: Script) -> Iterator[Enclosed]:
         """The links in front matter, tags and imports, but for those that the generator has marked itself."""

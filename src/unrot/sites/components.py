@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import blank
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
@@ -27,13 +28,18 @@ _ANY = ".*"
 _EVEN_A_NEAR_MISS = ".+"  # for a component that shows a document with headings of its own
 _CODE_SUFFIXES = ("vue", "astro", "svelte", "js", "jsx", "ts", "tsx")
 _MOST_FILES = 60  # for one component, with all that it uses
-_IMPORT = re.compile(r"""^[ \t]*(?:import|export)\s+([\w\s{},*$]{1,2000}?)\s*from\s*["']([^"'\n]+)["']""", re.M)
+_IMPORT = lazy.signed(
+    r"""^[ \t]*(?:import|export)\s+([\w\s{},*$]{1,2000}?)\s*from\s*["']([^"'\n]+)["']""",
+    re.M,
+    signs=("import", "export"),
+)
 _DEFINITION = re.compile(r"^(?P<exported>export )?(?:default )?(?:async )?(?:function|const|class) (?P<name>\w+)", re.M)
-_TAG = re.compile(r"(?<![\w\\])<([A-Z]\w*|[a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?=[\s/>.])")
+_TAG = re.compile(r"<(?<![\w\\]<)([A-Z]\w*|[a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?=[\s/>.])")
 _CODE_IN_A_PROP = re.compile(r"=\{\s*`[^`]*`")  # An example that is shown as text uses no component.
-_ID = re.compile(
+_ID = lazy.signed(
     r"""(?<=\s)(?:id=(?P<quote>["'])(?P<text>[^"'\n]*)(?P=quote)"""
-    r"""|(?:v-bind)?:id="(?P<vue>[^"]{1,300})"|id=\{(?P<jsx>(?:[^{}]|\{[^{}]{0,200}\}){1,300})\}|\{(?P<short>id)\})"""
+    r"""|(?:v-bind)?:id="(?P<vue>[^"]{1,300})"|id=\{(?P<jsx>(?:[^{}]|\{[^{}]{0,200}\}){1,300})\}|\{(?P<short>id)\})""",
+    signs=("id=", "{id}"),
 )
 _QUOTED_ATTRIBUTE = re.compile(r"""(?<=\s)([\w-]+)=["']([^"'\n]*)["']""")
 # The rest of an opening tag that is given no data, and the start of the Markdown within it.

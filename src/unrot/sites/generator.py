@@ -374,13 +374,15 @@ class Generator(Site):
         """An explicit id replaces the slug."""
         texts = []
         for level, text in content.headings:
-            if explicit := EXPLICIT_ID.search(text):
+            has_braces = "{" in text
+            if has_braces and (explicit := EXPLICIT_ID.search(text)):
                 yield explicit[1]
             elif level:
-                texts.append(_ATTRIBUTE_LIST.sub("", text))
-        for slug in self.slugs:
-            for form in (texts, [text.strip() for text in texts]):
-                yield from numbered(map(slug, form), self.spec.repeat_separator)
+                texts.append(_ATTRIBUTE_LIST.sub("", text) if has_braces else text)
+        # For most pages, all the forms and all the rules agree.
+        forms = dict.fromkeys([tuple(texts), tuple(map(str.strip, texts))])
+        for slugs in dict.fromkeys(tuple(map(slug, form)) for slug in self.slugs for form in forms):
+            yield from numbered(slugs, self.spec.repeat_separator)
 
 
 def _is_inside_site(inner: Generator, outer: Generator, link: str) -> bool:
@@ -407,4 +409,4 @@ def is_found(resolved: ResolvedPath | None) -> bool:
 
 def smart_dashes(slug: Slug) -> Callable[[str], str]:
     """The same rule, after a typographer has turned `--` and `---` into dashes."""
-    return lambda text: slug(re.sub("-{2,3}", "–", text))
+    return lambda text: slug(re.sub("-{2,3}", "–", text) if "--" in text else text)

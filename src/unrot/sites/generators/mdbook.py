@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import urljoin
 
+from unrot import lazy
 from unrot.extract.content import all_links
 from unrot.extract.markdown import read_markdown
 from unrot.extract.masked_source import MaskedSource
@@ -18,10 +19,11 @@ from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, NavigationLink, per_site
 from unrot.urls import paths, web
 
-_INCLUDE = re.compile(r"(?<!\\)\{\{\s*#include\s+([^\s:}]+)(?=[^}]{0,300}\}\})")
+_INCLUDE = lazy.signed(r"(?<!\\)\{\{\s*#include\s+([^\s:}]+)(?=[^}]{0,300}\}\})", signs=("#include",))
 # Each helper that names a file, with the anchor in that file.
-_FILE_HELPER = re.compile(
-    r"(?<!\\)\{\{\s*#(?:include|rustdoc_include|playground|playpen)\s+([^\s:}]+)(?::([^\s:}]*))?[^}]{0,300}\}\}"
+_FILE_HELPER = lazy.signed(
+    r"(?<!\\)\{\{\s*#(?:include|rustdoc_include|playground|playpen)\s+([^\s:}]+)(?::([^\s:}]*))?[^}]{0,300}\}\}",
+    signs=("{{",),
 )
 _HELPER = re.compile(r"\{\{#[^{}\n]*\}\}")
 _STARTS_WITH_VARIABLE = re.compile(r"^\{\{ *#?([A-Za-z_][\w.-]*) *\}\}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.components import Prop
 from unrot.extract.content import Content, Syntax, blank
 from unrot.extract.masked_source import MaskedSource
@@ -17,7 +18,7 @@ from unrot.sites.plugins import add_doubts_from_text, anchor_doubts
 from unrot.sites.site import MARKDOWN, only_remote
 from unrot.sites.spec import GeneratorSpec, Includes
 
-_IMPORT = re.compile(r"""^import [^\n!]*?["']((?:\.|@site/)[^"'\n]+\.mdx?)["']""", re.MULTILINE)
+_IMPORT = lazy.signed(r"""^import [^\n!]*?["']((?:\.|@site/)[^"'\n]+\.mdx?)["']""", re.MULTILINE, signs=("import ",))
 _ID_IN_COMMENT = re.compile(r"\{/\* *#[^\s*/]+ *\*/\}")
 _WITH_BASE_URL = re.compile(r"""\b(?:use|with)BaseUrl\(\s*["'`]([^"'`\n$]+)["'`]\s*[,)]""")
 _COMMENT = re.compile(r"\{/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import all_links
 from unrot.extract.markdown import read_markdown
 from unrot.extract.masked_source import MaskedSource
@@ -19,9 +20,9 @@ from unrot.urls import paths, web
 
 _SETTINGS = (".gitbook.yaml", ".gitbook.yml")
 _USUAL_STRUCTURE = {"readme": "README.md", "summary": "SUMMARY.md"}
-_TAG = re.compile(r"""(?<!\\)\{%-?\s*+(?P<name>[@\w/-]++)(?:"[^"\n]*+"|[^%"{]|%(?!\}))*+%\}""")
+_TAG = lazy.signed(r"""(?<!\\)\{%-?\s*+(?P<name>[@\w/-]++)(?:"[^"\n]*+"|[^%"{]|%(?!\}))*+%\}""", signs=("{%",))
 _ATTRIBUTE = re.compile(r"""(?<![\w-])(?P<name>[\w-]++)=(?P<quote>["'])<?(?P<value>.*?)>?(?P=quote)""")
-_INCLUDE = re.compile(r"""(?<!\\)\{%\s*include\s+["'](?!https?://)([^"'\n]+)["']\s*%\}""")
+_INCLUDE = lazy.signed(r"""(?<!\\)\{%\s*include\s+["'](?!https?://)([^"'\n]+)["']\s*%\}""", signs=("{%",))
 _LINK_ATTRIBUTES = {"content-ref": "url", "page-ref": "page", "embed": "url"}
 _LINK_ATTRIBUTES |= {"file": "src", "openapi": "src", "swagger": "src"}
 _API_BLOCKS = ("openapi", "openapi-operation", "openapi-schemas", "openapi-webhook", "swagger")

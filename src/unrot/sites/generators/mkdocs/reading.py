@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID, github_slug
 from unrot.model import Doubt, Kind, Link
@@ -18,22 +19,32 @@ from unrot.sites.tree import files_under
 from unrot.urls import web
 
 _MOST_READERS = 20
+# A marker stands at the start of a line or after an indent. To start with its first sign makes this ten times as fast.
 _BLOCK_MARKER = re.compile(
-    r"(?<![^\n \t])(?<!\S )(?:(?:!!!|\?\?\?\+?|===[!+]?) +(?=\S)|(?:!!!|\?\?\?\+?)[a-z])|(?<![^\n \t])(?<!\S ):   "
+    r"[!?=:](?<![^\n \t].)(?<!\S .)"
+    r"(?:(?:(?<=!)!!|(?<=\?)\?\?\+?)(?: +(?=\S)|[a-z])|(?<==)==[!+]? +(?=\S)|(?<=:)   )"
 )
+_MAY_BE_SPACED = re.compile(r"\]\([^()<>\"'\n]{0,210}[ |]")
 _SPACED_DESTINATION = re.compile(r"(?<=\]\()[^\s()<>\"'][^()<>\"'\n]{0,200}\.\w{2,4}(?:#[^\s()]*)?(?=\))")
-_DEFINITION = re.compile(r"^[ \t]*+(\[[^\[\]^\n]++\]: *+\S++)(?= *(?:[\"'(].*)?$)", re.MULTILINE)
+_DEFINITION = lazy.signed(r"^[ \t]*+(\[[^\[\]^\n]++\]: *+\S++)(?= *(?:[\"'(].*)?$)", re.MULTILINE, signs=("]:",))
 # CommonMark would take the text after these tags for raw HTML, or the indented line below them for code.
-_TAG_BEFORE_MARKDOWN = re.compile(
+_TAG_BEFORE_MARKDOWN = lazy.signed(
     r"^[ \t]*+(?:<(?!a |[^<>\n]*\bid=)\w+[^<>\n]* markdown\b[^<>\n]*+>(?= *[^\s<]| *\n {4,}[!\[<])"
     r"|</\w+>(?= *\n {4,}<\w)|<hr ?/?>(?= *\n.*\]\())",
     re.MULTILINE,
+    signs=(" markdown", "</", "<hr"),
 )
 _MARKER = re.compile(r"(?:<!--|\{\{|\{%|\[\[) *([A-Za-z][\w-]+)([^\n<>{}]{0,200})")
-_MATH = re.compile(r"\\\((?:[^\n]|\n(?!\n)){1,600}?\\\)|^[ \t]*\\\[(?:[^\n]|\n(?!\n)){1,4000}?\\\]", re.MULTILINE)
+_MATH = lazy.signed(
+    r"\\\((?:[^\n]|\n(?!\n)){1,600}?\\\)|^[ \t]*\\\[(?:[^\n]|\n(?!\n)){1,4000}?\\\]", re.MULTILINE, signs=("\\(", "\\[")
+)
 _NUMBERED_VERSION = re.compile(r"/v?\d+\.[\d.]+/")
-_TAG_INDEX = re.compile(r"\[TAGS\]|<!-- material/tags")
-_EXECUTED = re.compile(r"""^[ \t]*(?:```|~~~).*\bexec=["']?(?:1|on|yes|true)(?!.*\bresult=)""", re.MULTILINE)
+_ID_OF_A_FENCE = lazy.signed(r"^[ \t]*(?:```+|~~~+) *\{[^\n#]*#([\w.:-]+)", re.MULTILINE, signs=("`{", "~{", " {"))
+_TAB = lazy.signed(r'^[ \t]*(?:===[!+]? +"(.*)"|/{3,} *tab *\| *(.*))', re.MULTILINE, signs=("===", "///"))
+_TAG_INDEX = lazy.signed(r"\[TAGS\]|<!-- material/tags", signs=("[TAGS]", "material/tags"))
+_EXECUTED = lazy.signed(
+    r"""^[ \t]*(?:```|~~~).*\bexec=["']?(?:1|on|yes|true)(?!.*\bresult=)""", re.MULTILINE, signs=("exec=",)
+)
 
 
 def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
@@ -62,26 +73,31 @@ def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     # A definition counts on any line, also in the middle of a paragraph.
     definitions = (masked.text[slice(*match.span(1))] for match in _DEFINITION.finditer(masked.prose))
     masked.included.append("\n".join(definitions))
-    masked.shield(_SPACED_DESTINATION)
+    if _MAY_BE_SPACED.search(masked.prose):
+        masked.shield(_SPACED_DESTINATION)
     if scripts(site) or macros.has_macros(site) or "include-markdown" in plugins(site):
         masked.shield(macros.MACRO)
 
 
 def _add_ids(site: Generator, masked: MaskedSource) -> None:
     takes_attributes = has_attr_list(site)
-    headings = [text for text in masked.loose_headings() if not (takes_attributes and EXPLICIT_ID.search(text))]
+    headings = [text for text in masked.loose_headings() if not (takes_attributes and _has_own_id(text))]
     masked.ids.update(slug(text) for text in headings for slug in site.slugs)
     if any(not extension(site, name, "slugify").is_absent for name in ("pymdownx.tabbed", "pymdownx.blocks.tab")):
-        titles = re.findall(r'(?m)^[ \t]*(?:===[!+]? +"(.*)"|/{3,} *tab *\| *(.*))', masked.text)
+        titles = _TAB.findall(masked.text)
         tabs = {github_slug(EMOJI.sub("", quoted or plain).strip()) for quoted, plain in titles}
         tabs |= {github_slug(quoted or plain) for quoted, plain in titles}
         # A tab's id may start with its heading's.
         masked.ids |= tabs | {f"{ascii_slug(text)}-{tab}" for text in headings[:200] for tab in tabs}
     if takes_attributes:
         masked.ids.update(name.replace("\\", "") for name in masked.attribute_ids())
-        masked.ids.update(re.findall(r"(?m)^[ \t]*(?:```+|~~~+) *\{[^\n#]*#([\w.:-]+)", masked.text))
+        masked.ids.update(_ID_OF_A_FENCE.findall(masked.text))
     if "template:" in masked.front_matter:
         masked.ids |= _ids_in_templates(site)
+
+
+def _has_own_id(heading: str) -> bool:
+    return "{" in heading and bool(EXPLICIT_ID.search(heading))
 
 
 @per_site

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from unrot.extract.content import Content
 from unrot.extract.slugs import github_slug
@@ -12,13 +13,16 @@ from unrot.sites.generators.mkdocs.settings import extension, has_attr_list
 from unrot.sites.spec import Slug, per_site
 
 EMOJI = re.compile(r":[a-z0-9_+-]+:(?:\{[^{}]*\})?")
+_GAPS = re.compile(r"[-\s]+")
+_PUNCTUATION = re.compile(r"[^\w\s-]")
 _LAST_BRACES = re.compile(r" \{[^{}]*\}$")
 
 
 def unicode_slug(text: str) -> str:
-    return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", text).strip().lower())
+    return _GAPS.sub("-", _PUNCTUATION.sub("", text).strip().lower())
 
 
+@lru_cache(maxsize=4096)  # It is asked about each heading eight times.
 def ascii_slug(text: str) -> str:
     """Python-Markdown's `toc`."""
     return unicode_slug(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())
@@ -48,7 +52,11 @@ def slugs(site: Generator) -> list[Slug]:
     separator = extension(site, "toc", "separator").text("-")
 
     def variant(slug: Slug, emoji: str) -> Slug:
-        return lambda text: slug(EMOJI.sub(emoji, text).strip()).replace("-", separator) or "_1"
+        def slug_of(text: str) -> str:
+            shown = EMOJI.sub(emoji, text) if ":" in text else text
+            return slug(shown.strip()).replace("-", separator) or "_1"
+
+        return slug_of
 
     rules: list[Slug] = [ascii_slug]
     if "pymdownx" in slug_function(site):
@@ -60,11 +68,12 @@ def slugs(site: Generator) -> list[Slug]:
 
 def heading_ids(site: Generator, content: Content) -> Iterator[str]:
     if not has_attr_list(site):  # The braces are then part of the text.
-        content = content.replace(headings=[(level, re.sub("[{}]", "", text)) for level, text in content.headings])
+        headings = [(level, text.replace("{", "").replace("}", "")) for level, text in content.headings]
+        content = content.replace(headings=headings)
     else:  # attr_list takes any braces off a heading's end, unless they stand in code, so both forms count.
         plain = (_LAST_BRACES.sub("", text) for _, text in content.headings if text.endswith("}") and "#" not in text)
         yield from (slug(text) for text in plain for slug in site.slugs)
     for name in site.usual_heading_ids(content):
         # Headings with an empty slug are numbered _1, _2 and so on.
-        repeat = re.fullmatch(r"_1_(\d+)", name)
+        repeat = name.startswith("_1_") and re.fullmatch(r"_1_(\d+)", name)
         yield f"_{int(repeat[1]) + 1}" if repeat else name

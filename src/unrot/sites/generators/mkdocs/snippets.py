@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Kind
 from unrot.sites.generator import Generator
@@ -14,16 +15,17 @@ from unrot.urls import paths
 _NAME = r"""(?:https?://[^"'\n]+|[^"':;\n][^"':\n]*)"""
 _LISTED = r"[\w./-]+\.\w+"
 _PART = r"(?::[\w:,-]*)?"
-_SNIPPET = re.compile(
+_SNIPPET = lazy.signed(
     rf"""^[ \t]*-+8<-+[ \t]+["']({_NAME}){_PART}["']$"""
     # In the block form, each line down to the closing scissors names a file.
     rf"""|^[ \t]*({_LISTED}){_PART}$(?=(?:\n[ \t]*+(?:{_LISTED}{_PART}|;.*)?){{0,50}}\n[ \t]*-+8<-+$)""",
     re.MULTILINE,
+    signs=("8<",),
 )
 _JINJA = re.compile(r"""\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["'](?!\s*(?:ignore missing|[~+]))""")
 # Under mdx_include, a range of lines may follow the name: `{! main.py[ln:1-7] !}`.
-_EXCLAIMED = re.compile(r"(?<!\\)\{![>+-]? *([^\s!{}|\[]+)(?=[^{}\n]{0,200}!\})")
-_STARRED = re.compile(r"^\{\* +(\S+)(?=.*\*\}$)", re.MULTILINE)
+_EXCLAIMED = lazy.signed(r"(?<!\\)\{![>+-]? *([^\s!{}|\[]+)(?=[^{}\n]{0,200}!\})", signs=("{!",))
+_STARRED = lazy.signed(r"^\{\* +(\S+)(?=.*\*\}$)", re.MULTILINE, signs=("{*",))
 # MkDocs has no such syntax, but it is what a project's own hook usually looks for.
 _COMMENTED = re.compile(r"^<!-- *include:? +([\w./-]+\.md) *-->")
 _CODE_INCLUDES = re.compile(r"<!--codeinclude-->.{0,5000}?<!--/codeinclude-->", re.DOTALL)
@@ -52,9 +54,12 @@ def _candidates(site: Generator, page: str, name: str) -> list[str]:
     return [paths.join(folder, name) for folder in folders]
 
 
-INCLUDES = Includes(
-    re.compile("|".join(one.pattern for one in (_SNIPPET, _JINJA, _EXCLAIMED, _COMMENTED)), re.M), _candidates
+_ANY_INCLUDE = lazy.signed(
+    "|".join(one.pattern for one in (_SNIPPET, _JINJA, _EXCLAIMED, _COMMENTED)),
+    re.MULTILINE,
+    signs=("8<", "{%", "{!", "<!--"),
 )
+INCLUDES = Includes(_ANY_INCLUDE, _candidates)
 
 
 def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
@@ -89,7 +94,7 @@ def mark_includes(site: Generator, page: str, masked: MaskedSource) -> None:
         if is_on and not is_escaped:
             for match in in_code(pattern, masked):
                 mark_file(masked, match)
-    for match in _SNIPPET.finditer(masked.text) if has_snippets and "8<" in masked.text else ():
+    for match in _SNIPPET.finditer(masked.text) if has_snippets else ():
         name = match[1] or match[2]
         section = _SECTION.match(masked.text, match.end(match.lastindex or 0))
         if section and site.first_file(_candidates(site, page, name)):

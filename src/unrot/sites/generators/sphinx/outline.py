@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.markdown import read_markdown
 from unrot.extract.rst import TERM, normal_name, place_names
 from unrot.extract.rst_blocks import Blocks, read_blocks
@@ -17,7 +18,9 @@ from unrot.sites.site import MARKDOWN
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-INCLUDE = re.compile(r"^[ \t]*(?:[`:]{3,}\{include\}|\.\. +(?:md)?include::) +(\S+)", re.MULTILINE)
+INCLUDE = lazy.signed(
+    r"^[ \t]*(?:[`:]{3,}\{include\}|\.\. +(?:md)?include::) +(\S+)", re.MULTILINE, signs=("include}", "include::")
+)
 # For text that is held in something else: a docstring, a comment, a notebook's JSON.
 _EMBEDDED_LABEL = re.compile(
     r"""^[ \t#*/"'r]*+(?:\.\. +_`?([^`\n]+?)`?:(?:\\n)?[",]*[ \t]*$|\((.+)\)=|:?(?:name|label): +([\w:./ -]+))""", re.M

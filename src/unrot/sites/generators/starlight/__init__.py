@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from unrot import lazy
 from unrot.extract.components import Prop
 from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
@@ -17,8 +18,10 @@ from unrot.sites.generators.starlight import links, markdoc, navigation, routes,
 from unrot.sites.plugins import add_doubts_from_text, anchor_doubts, names_headings
 from unrot.sites.spec import GeneratorSpec, Includes
 
-_INCLUDE = re.compile(
-    rf"""^import [^\n]*?["']((?:\.|[~@][\w-]*/|/)[^"'\n]+\.mdx?)["']|{markdoc.PARTIAL}""", re.MULTILINE
+_INCLUDE = lazy.signed(
+    rf"""^import [^\n]*?["']((?:\.|[~@][\w-]*/|/)[^"'\n]+\.mdx?)["']|{markdoc.PARTIAL}""",
+    re.MULTILINE,
+    signs=(".md", "{%"),
 )
 # Plugins turn these into a badge and an emoji, which add nothing to a slug.
 _DECORATION = re.compile(r"\s:badge\[[^\]]*\](?:\{[^{}]*\})?|:[a-z0-9_+-]+:")

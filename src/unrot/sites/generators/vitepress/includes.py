@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.extract.content import PLAIN
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind, Verdict
@@ -13,7 +14,7 @@ from unrot.urls import paths
 
 INCLUDE = re.compile(r"<!--\s*@include:\s*([^#{\n>]+?)(?:[#{][^>]*?)?\s*-->")
 # After the path may come `#region`, `{1,2 lang}` and `[title]`.
-_SNIPPET = re.compile(r"^[ \t]*<<<[ \t]*([^\s<#{][^#{\n]*?)(?:[#{].*| ?\[.+\])?[ \t]*$", re.MULTILINE)
+_SNIPPET = lazy.signed(r"^[ \t]*<<<[ \t]*([^\s<#{][^#{\n]*?)(?:[#{].*| ?\[.+\])?[ \t]*$", re.MULTILINE, signs=("<<<",))
 _REGION = re.compile(r"#([\w-]+)(?=[\s{\[]|-->|$)")
 _MOST_READERS = 20
 
