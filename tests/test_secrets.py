@@ -13,7 +13,7 @@ import pytest
 from support.runs import cli, cli_json
 from support.servers import Reply, html, redirect
 from support.sites import page
-from unrot.config.options import FORMATS
+from unrot.output.formats import REPORT_FORMATS
 
 pytestmark = pytest.mark.usefixtures("tree")
 CREDENTIALS = ("--header", "X-Key: DECOYheader1", "--basic-auth", "me:DECOYlogin2")
@@ -69,7 +69,7 @@ def listener(web):
 @pytest.mark.parametrize("command", ["crawl", "check"])
 def test_no_report_push_cache_or_baseline_holds_one(web, command):
     site, (server, heard) = leaky_site(web), listener(web)
-    outputs = [word for name in FORMATS if name != "html" for word in ("-o", f"{name}=out.{name}")]
+    outputs = [word for name in REPORT_FORMATS if name != "html" for word in ("-o", f"{name}=out.{name}")]
     more = ("--all", "-v", "--cache", "--push", server, "--project", "p")
     done = cli(command, site.url + START, *CREDENTIALS, *outputs, *more, UNROT_TOKEN="t", GITHUB_ACTIONS="true")
     baseline = cli("check", site.url + START, *CREDENTIALS, "--write-baseline")

@@ -280,6 +280,7 @@ class Remedy(StrEnum):
     HTTPS = "https"
     ARCHIVE = "archive"
     SCHEME = "scheme"
+    MAPPED = "mapped"
 
 
 GUESSES = (Remedy.ARCHIVE, Remedy.SIMILAR, Remedy.HTTPS, Remedy.REDIRECT, Remedy.SCHEME)  # `fix --include` takes these
@@ -287,6 +288,7 @@ _WHY = {
     Remedy.RENAMED: "git recorded the move",
     Remedy.CASE: "the same but for letter case",
     Remedy.REDIRECT: "it redirects there for good",
+    Remedy.MAPPED: "the map says so",
     Remedy.SIMILAR: "the nearest match",
     Remedy.HTTPS: "https serves it",
     Remedy.ARCHIVE: "an archived copy",

@@ -39,6 +39,9 @@ class Reason(StrEnum):
     INSECURE_LINK = "insecure-link", "uses http where https works", "change the link to https"
     DENIED = "denied", "a setting forbids this address", "link elsewhere, or remove the link"
     NO_MAIL_SERVER = "no-mail-server", "the domain takes no mail", "correct the address"
+    LOST = "lost", "the old address leads nowhere", "redirect it to the page's new address"
+    REDIRECT_TO_DEAD = "redirect-to-dead", "redirects to a dead page", "point the redirect at a page that exists"
+    WRONG_TARGET = "wrong-target", "does not end where the map says", "correct the redirect, or the map"
 
     # unsure
     BOT_WALL = "bot-wall", "blocks robots", "open it in a browser"
@@ -68,6 +71,9 @@ class Reason(StrEnum):
     EMPTY_LINK = "empty-link", "has no destination", "give it one"
     BAD_ENCODING = "bad-encoding", "holds bytes that do not fit the file's encoding", "save the file as UTF-8"
     UNREADABLE = "unreadable", "the target exists, but its anchors cannot be read", "open it yourself"
+    TEMPORARY_REDIRECT = "temporary-redirect", "redirects only for now", "use 301 or 308 if the page moved for good"
+    REDIRECT_CHAIN = "redirect-chain", "takes more than two hops", "redirect straight to the last address"
+    REDIRECTED_TO_OTHER_HOST = "redirected-to-other-host", "leads to another host", "see whether that is meant"
 
     # skipped
     EXCLUDED = "excluded", "excluded by a setting", "nothing to do"

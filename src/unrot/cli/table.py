@@ -19,6 +19,7 @@ from unrot.config.options import (
     OutputOptions,
     ProjectOptions,
     PushOptions,
+    RedirectOptions,
     ServeOptions,
     SinceOptions,
     TrafficOptions,
@@ -122,6 +123,24 @@ COMMANDS = {
         without=("branch", "confirm_runs", "annotations", "copy", "strict"),
         also=("include_host",),
         formats=("text", "json"),
+    ),
+    "redirects": Command(
+        "Find the old addresses that a change or a migration has lost.",
+        "[FOLDER...] | SITE",
+        (
+            "unrot redirects --since origin/main                            what this branch loses",
+            "unrot redirects --since origin/main --write                    and add the redirects",
+            "unrot redirects https://example.com --from old-sitemap.xml     a live site after a migration",
+            "unrot redirects https://example.com --from map.csv -f nginx    print the rules that it lacks",
+        ),
+        "redirects.redirects",
+        groups=(RedirectOptions, SinceOptions, InputOptions, NetworkOptions, AccessOptions, OutputOptions),
+        without=("annotations", "show_redirects", "cache", "max_cache_age", "method", "cluster"),
+        also=(
+            *("write", "generator", "root_dir", "base_url", "offline", "exclude", "include", "remap"),
+            *("traffic", "traffic_token", "site", "ignore_robots"),
+        ),
+        formats=("text", "json", "csv", "nginx", "apache", "netlify", "vercel"),
     ),
     "monitor": Command(
         "Crawl a site or check a folder, record the run, and list the pages to edit.",

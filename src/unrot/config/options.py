@@ -11,7 +11,8 @@ from unrot.config.values import HostSettings
 from unrot.errors import UsageError
 
 T = TypeVar("T")
-FORMATS = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github", "html")
+FORMATS: tuple[str, ...] = ("text", "json", "markdown", "sarif", "junit", "gitlab", "csv", "github", "html")
+FORMATS += ("nginx", "apache", "netlify", "vercel")  # Only `unrot redirects` prints these.
 _FORMAT_BY_SUFFIX = {"json": "json", "md": "markdown", "sarif": "sarif", "xml": "junit", "csv": "csv", "html": "html"}
 USUAL_DATABASE = "unrot.db"
 USUAL_BASELINE = ".unrot-baseline.json"
@@ -266,6 +267,16 @@ class SinceOptions(Options):
         "Fail only on what has been broken since this branch left REF.", in_file=False)
 
 
+class RedirectOptions(Options):
+    """The old addresses that should stay alive."""
+
+    title = "Redirects"
+
+    from_: tuple[str, ...] = _setting((), values.texts, "OLD",
+        "The site's old addresses: a list, a sitemap, an old,new map, a traffic export or an access log.",
+        in_file=False)
+
+
 class BaselineOptions(Options):
     """The file of faults that are passed over."""
 
@@ -423,6 +434,7 @@ GROUPS: tuple[type[Options], ...] = (
     AccessOptions,
     CrawlOptions,
     SinceOptions,
+    RedirectOptions,
     BaselineOptions,
     HistoryOptions,
     ProjectOptions,

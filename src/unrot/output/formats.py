@@ -18,6 +18,7 @@ class Format(NamedTuple):
     suffix: str | None = None  # of an output file that implies this format
     report: str | None = None  # the module in this package that renders a check's or a crawl's report
     digest: str | None = None  # the module that renders a history's digest
+    audit: str | None = None  # the module that renders an audit of old addresses
     is_styled: bool = False  # whether `render` also takes a `Style`
 
     def render_with(self, module: str | None, value: object, style: Style) -> Iterator[str]:
@@ -30,15 +31,19 @@ class Format(NamedTuple):
 FORMATS = {
     format.name: format
     for format in (
-        Format("text", report="text", digest="digest.text", is_styled=True),
-        Format("json", suffix="json", report="json", digest="digest.json"),
+        Format("text", report="text", digest="digest.text", audit="redirects.text", is_styled=True),
+        Format("json", suffix="json", report="json", digest="digest.json", audit="redirects.json"),
         Format("markdown", suffix="md", report="markdown", digest="digest.markdown"),
         Format("sarif", suffix="sarif", report="sarif"),
         Format("junit", suffix="xml", report="junit"),
         Format("gitlab", report="gitlab"),
-        Format("csv", suffix="csv", report="csv", digest="digest.csv"),
+        Format("csv", suffix="csv", report="csv", digest="digest.csv", audit="redirects.csv"),
         Format("github", report="github"),
         Format("html", suffix="html", report="html", digest="digest.html"),
+        Format("nginx", audit="redirects.nginx"),
+        Format("apache", audit="redirects.apache"),
+        Format("netlify", audit="redirects.netlify"),
+        Format("vercel", audit="redirects.vercel"),
     )
 }
 REPORT_FORMATS = tuple(name for name, format in FORMATS.items() if format.report)

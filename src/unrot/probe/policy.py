@@ -44,6 +44,7 @@ class FinalResponse(NamedTuple):
     page: Observation
     rule: str  # the name of the rule that decided, which `unrot explain` prints
     keeps_fragment: bool = True  # False when a redirect named a fragment of its own
+    seen: Sequence[Observation] = ()  # all that was seen for the link, if that took several requests
 
     @property
     def is_readable(self) -> bool:

@@ -183,7 +183,7 @@ class Frontier:
             self._answers[key] = stored = _without_body(page, self._answers.get(key, page).request)
             if key != page.url and page.request.depth is Depth.LINKS and not page.is_rendered and page.succeeded:
                 self._answers.setdefault(page.url, stored)
-        job.done(job.first, final)
+        job.done(job.first, final._replace(seen=job.seen) if len(job.seen) > 1 else final)
         self._open -= 1
         self._wake_if_idle()
 

@@ -14,7 +14,7 @@ from unrot.sites.generators.eleventy.files import folder_named, templates
 from unrot.sites.generators.eleventy.pages import CODE_FRONT_MATTER, pages_of
 from unrot.sites.settings.data import front_matter
 from unrot.sites.site import ResolvedPath, unsettled
-from unrot.sites.spec import Includes, per_site
+from unrot.sites.spec import Slug, Includes, per_site
 from unrot.sites.templating import arguments, liquid
 from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone, starts_a_destination
 from unrot.sites.tree import files_under
@@ -101,7 +101,8 @@ def _doubts_from_collections(site: Generator) -> list[Doubt]:
     for page in pages_of(site).without_urls:
         texts.add(front_matter(site.tree, page, "title").get("title").text())
         texts.update(re.findall(r"(?m)^#{1,6} +(.+)", site.tree.text(page)))
-    slugs = {slug(text) for text in texts for slug in (plugins.slugify, github_slug, *site.slugs)} - {""}
+    rules: list[Slug] = [plugins.slugify, github_slug, *site.slugs]
+    slugs = {slug(text) for text in texts for slug in rules} - {""}
     names = f"(?:{'|'.join(map(re.escape, sorted(slugs)))})" + r"(?:[-_]?\w+)?"
     return [Doubt("a collection of pages without URLs may bring it", names)] if slugs else []
 
