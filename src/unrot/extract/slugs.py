@@ -14,9 +14,7 @@ _NOT_PLAIN = lazy.pattern(r"[^a-z0-9_ -]")
 EXPLICIT_ID = lazy.pattern(r"\s*\{(?::|/\*)?[^{}#]{0,100}#([^\s{}*]+)[^{}]{0,200}\}\s*$")
 
 
-@lru_cache(
-    maxsize=4096
-)  # Versions of a page repeat its headings, and a generator may ask for each several times.
+@lru_cache(maxsize=4096)  # Versions of a page repeat its headings, and a generator may ask for each several times.
 def github_slug(heading: str) -> str:
     """Keeps letters, marks, digits and connectors; each space becomes a hyphen, and nothing is merged."""
     return _NOT_PLAIN.sub(_if_wordlike, heading.lower()).replace(" ", "-")

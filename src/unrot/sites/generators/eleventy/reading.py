@@ -14,7 +14,7 @@ from unrot.sites.generators.eleventy.files import folder_named, templates
 from unrot.sites.generators.eleventy.pages import CODE_FRONT_MATTER, pages_of
 from unrot.sites.settings.data import front_matter
 from unrot.sites.site import ResolvedPath, unsettled
-from unrot.sites.spec import Slug, Includes, per_site
+from unrot.sites.spec import Includes, Slug, per_site
 from unrot.sites.templating import arguments, liquid
 from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone, starts_a_destination
 from unrot.sites.tree import files_under
