@@ -280,15 +280,18 @@ class Remedy(StrEnum):
     HTTPS = "https"
     ARCHIVE = "archive"
     SCHEME = "scheme"
+    MOVED = "moved"
     MAPPED = "mapped"
 
 
-GUESSES = (Remedy.ARCHIVE, Remedy.SIMILAR, Remedy.HTTPS, Remedy.REDIRECT, Remedy.SCHEME)  # `fix --include` takes these
+# `fix --include` takes these.
+GUESSES = (Remedy.ARCHIVE, Remedy.MOVED, Remedy.SIMILAR, Remedy.HTTPS, Remedy.REDIRECT, Remedy.SCHEME)
 _WHY = {
     Remedy.RENAMED: "git recorded the move",
     Remedy.CASE: "the same but for letter case",
     Remedy.REDIRECT: "it redirects there for good",
     Remedy.MAPPED: "the map says so",
+    Remedy.MOVED: "the page seems to have moved there",
     Remedy.SIMILAR: "the nearest match",
     Remedy.HTTPS: "https serves it",
     Remedy.ARCHIVE: "an archived copy",
