@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import NamedTuple
 
-from unrot.model import Finding, Occurrence, Outcome, Verdict
+from unrot.model import Finding, Occurrence, Outcome, Suggestion, Verdict
 from unrot.reasons import Reason
 from unrot.urls import web
 
@@ -25,6 +25,14 @@ _REASONS_OF_A_DEAD_HOST = (
 class PageFacts(NamedTuple):
     inbound: int  # how many other pages link to it
     paths: tuple[str, ...]  # under which traffic may list it, the likeliest first
+    title: str = ""
+
+
+class Answer(NamedTuple):
+    """What a site said when it was asked for a page that the traffic or an earlier run names."""
+
+    verdict: Verdict
+    suggestion: Suggestion | None = None  # a live page to redirect it to
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +55,7 @@ class Snapshot:
     is_valid: bool = True  # False if the site, or our network, was down
     problems: tuple[str, ...] = ()
     scope: tuple[str, ...] = ()  # the files and folders that it covers; all, if empty
+    known_pages: Mapping[str, Answer] = field(default_factory=dict)  # those that are gone, or were until now
 
 
 class Fault(NamedTuple):
@@ -91,6 +100,19 @@ class Fault(NamedTuple):
         return self.is_failing and self.failures >= (confirm_runs or usual)
 
 
+class GonePage(NamedTuple):
+    """A page of the site itself that no longer answers, followed until it does. It is no link, and has no places."""
+
+    url: str
+    verdict: Verdict
+    first_run: int
+    failures: int = 1  # in a row
+    views: int | None = None  # the last that were known, since a log stops counting a page that is gone
+    title: str = ""
+    suggestion: Suggestion | None = None
+    closed_run: int | None = None
+
+
 class RunSummary(NamedTuple):
     number: int  # from 1
     key: str
@@ -126,6 +148,7 @@ class Record:
     pages: Mapping[str, PageFacts] = field(default_factory=dict)
     traffic: Traffic | None = None
     dismissals: tuple[Dismissal, ...] = ()
+    gone: tuple[GonePage, ...] = ()  # the open ones, and those that the last run found back
 
 
 def is_failure(verdict: Verdict) -> bool:
