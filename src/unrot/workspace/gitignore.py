@@ -4,6 +4,7 @@ A file that git tracks is never ignored. Git is asked which those are only once 
 """
 
 import re
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TypeAlias
 
@@ -15,6 +16,8 @@ Rules: TypeAlias = tuple[tuple[str, list["Pattern"]], ...]  # each file's folder
 # The files of patterns, the weaker first, each under the name that shows in its folder's listing.
 _SOURCES = {".git": ".git/info/exclude", ".gitignore": ".gitignore"}
 _WILDCARDS = re.compile(r"\[.*\]|[*?/]")
+_ANY_WILDCARD = re.compile(r"[*?\[]")
+_BEYOND_FNMATCH = re.compile(r"\\|//|\[(?![\w.-]+\])")
 
 
 class Pattern:
@@ -25,10 +28,14 @@ class Pattern:
 
     def __init__(self, line: str) -> None:
         self._line = line
-        body = line.strip().removeprefix("!")
         self.keeps = line.startswith("!")
+        body = line.removeprefix("!").rstrip(" ")
         self.has_a_path = "/" in body.rstrip("/")  # If not, it matches a name in any folder.
         self.piece = "" if "\\" in body else max(_WILDCARDS.split(body), key=len)
+        self._is_for_folders = body.endswith("/")
+        self._glob = body.strip("/")
+        # Most lines mean the same to `fnmatch`, which spares the 16 ms of importing pathspec.
+        self._is_simple = not (_BEYOND_FNMATCH.search(body) or (self.has_a_path and _ANY_WILDCARD.search(body)))
 
     @cached_property
     def _regex(self) -> re.Pattern[str] | None:
@@ -39,8 +46,11 @@ class Pattern:
         except (ValueError, re.error):  # Git passes over these too.
             return None
 
-    def matches(self, relative: str) -> bool:
-        """A folder's path ends with a slash."""
+    def matches(self, relative: str, is_folder: bool) -> bool:
+        if self._is_simple:
+            subject = relative if self.has_a_path else paths.name_of(relative)
+            return (is_folder or not self._is_for_folders) and fnmatchcase(subject, self._glob)
+        relative += "/" if is_folder else ""
         found = self._regex.finditer(relative) if self._regex else ()
         # A pattern also matches what lies under its match, but the folders above were settled on the way down.
         return any(match.end() == len(relative) or match.lastgroup is None for match in found)
@@ -121,6 +131,6 @@ def matches(rules: Rules, path: str, is_folder: bool) -> bool:
         relative = path[len(folder) :].lstrip("/")
         for pattern in patterns:
             may_match = pattern.piece in (relative if pattern.has_a_path else name)
-            if may_match and pattern.matches(f"{relative}/" if is_folder else relative):
+            if may_match and pattern.matches(relative, is_folder):
                 return not pattern.keeps
     return False

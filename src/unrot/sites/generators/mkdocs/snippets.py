@@ -22,12 +22,12 @@ _SNIPPET = lazy.signed(
     re.MULTILINE,
     signs=("8<",),
 )
-_JINJA = re.compile(r"""\{%-?\s*include(?:-markdown)?\s+["']([^"'\n]+)["'](?!\s*(?:ignore missing|[~+]))""")
+_JINJA = re.compile(r"""\{%-?\s*include(?:-markdown\s+| +)["']([^"'\n]+)["'](?!\s*(?:ignore missing|[~+]))""")
 # Under mdx_include, a range of lines may follow the name: `{! main.py[ln:1-7] !}`.
 _EXCLAIMED = lazy.signed(r"(?<!\\)\{![>+-]? *([^\s!{}|\[]+)(?=[^{}\n]{0,200}!\})", signs=("{!",))
 _STARRED = lazy.signed(r"^\{\* +(\S+)(?=.*\*\}$)", re.MULTILINE, signs=("{*",))
 # MkDocs has no such syntax, but it is what a project's own hook usually looks for.
-_COMMENTED = re.compile(r"^<!-- *include:? +([\w./-]+\.md) *-->")
+_COMMENTED = re.compile(r"^<!-- ?include:? +([\w./-]+\.md) *-->")
 _CODE_INCLUDES = re.compile(r"<!--codeinclude-->.{0,5000}?<!--/codeinclude-->", re.DOTALL)
 _DESTINATION = re.compile(r"\]\(([^\s()]+)\)")
 _SECTION = re.compile(r":([a-zA-Z][\w-]*)")
@@ -57,7 +57,7 @@ def _candidates(site: Generator, page: str, name: str) -> list[str]:
 _ANY_INCLUDE = lazy.signed(
     "|".join(one.pattern for one in (_SNIPPET, _JINJA, _EXCLAIMED, _COMMENTED)),
     re.MULTILINE,
-    signs=("8<", "{%", "{!", "<!--"),
+    signs=("8<", "{!", "<!--include", "<!-- include", "include-markdown", 'include "', "include '", "include  "),
 )
 INCLUDES = Includes(_ANY_INCLUDE, _candidates)
 
