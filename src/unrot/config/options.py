@@ -372,7 +372,9 @@ class ServeOptions(Options):
 
     host: str = _setting("127.0.0.1", values.text, "ADDRESS", "Where to listen.", in_file=False)
     port: int = _setting(8000, values.Whole(0), "N", "The port; 0 takes a free one.", in_file=False)
-    allow_private: bool = _switch(False, "Let scheduled runs reach private addresses.", in_file=False)
+    allow_private: bool = _switch(False, "Let sites, webhooks and traffic be at private addresses.", in_file=False)
+    traffic_host: tuple[str, ...] = _setting((), values.words, "HOST",
+        "Let the server's traffic key go to this self-hosted Plausible or Matomo.", in_file=False)
 
 
 class FixOptions(Options):

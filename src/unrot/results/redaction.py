@@ -57,6 +57,8 @@ def _coverage(coverage: Coverage, redact: Redact) -> Coverage:
     return coverage._replace(
         read={redacted_source(source, redact) for source in coverage.read},
         unread={redact(page): redacted_verdict(verdict, redact) for page, verdict in coverage.unread.items()},
+        titles={redact(page): redact(title) for page, title in coverage.titles.items()},
+        known_pages={redact(page): redacted_verdict(one, redact) for page, one in coverage.known_pages.items()},
     )
 
 

@@ -57,6 +57,8 @@ class Coverage(NamedTuple):
     generators: tuple[str, ...] = ()  # whose rules were followed
     is_bounded: bool = False  # whether --max-depth kept it from going everywhere
     built: BuiltFacts | None = None
+    titles: Mapping[str, str] = {}  # of a crawl's pages
+    known_pages: Mapping[str, Verdict] = {}  # how those answered that the run's `Purpose` named
 
 
 class Result(NamedTuple):

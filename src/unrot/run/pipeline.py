@@ -9,7 +9,7 @@ A run with nothing remote never imports the network stack.
 
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -58,6 +58,8 @@ class Purpose(NamedTuple):
     will_edit: bool = False  # The caller goes on to edit files, so every link's span is kept from the first reading.
     judges: bool = True  # If not, links are only found and resolved.
     uses_baseline: bool = True
+    # Given the pages that a crawl has read, names further pages to ask for, each by the addresses that it may have.
+    known_pages: Callable[[Sequence[str]], Sequence[Sequence[str]]] | None = None
 
     @classmethod
     def to_report(cls, settings: Settings) -> "Purpose":
