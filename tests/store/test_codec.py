@@ -6,7 +6,7 @@ from datetime import date
 
 from unrot.model import Finding, Kind, Occurrence, Outcome, Remedy, Role, Suggestion, Verdict
 from unrot.reasons import Reason
-from unrot.results.history import PageFacts, Traffic
+from unrot.results.history import GonePage, PageFacts, Traffic
 from unrot.store import codec
 from unrot.store.schema import Packed
 
@@ -58,10 +58,23 @@ def test_the_number_of_each_kind():
 
 
 def test_pages():
-    pages = {"a.md": PageFacts(inbound=2, paths=("/a", "/b"))}
-    text = '{"a.md":[2,["/a","/b"]]}'
+    pages = {"a.md": PageFacts(inbound=2, paths=("/a", "/b"), title="A")}
+    text = '{"a.md":[2,["/a","/b"],"A"]}'
     assert stored(codec.encode_pages(pages)) == text
     assert codec.decode_pages(json.loads(text)) == pages
+
+
+def test_a_page_from_before_titles():
+    assert codec.decode_pages({"a.md": [2, ["/a"]]}) == {"a.md": PageFacts(inbound=2, paths=("/a",))}
+
+
+def test_pages_that_are_gone():
+    suggestion = Suggestion(link="/b", kind=Remedy.SIMILAR, sure=False)
+    verdict = Verdict.broken(Reason.NOT_FOUND)
+    pages = (GonePage("u", verdict, first_run=1, failures=2, views=3, title="T", suggestion=suggestion, closed_run=4),)
+    text = '[["u",["broken","not-found","",null,null],1,2,3,"T",["/b","similar",false],4]]'
+    assert stored(codec.encode_gone(pages)) == text
+    assert codec.decode_gone(json.loads(text)) == pages
 
 
 def test_traffic():

@@ -11,9 +11,10 @@ import boto3
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import NullPool, create_engine, text
+from sqlalchemy import text
 
 from support.runs import COMMAND, cli, cli_json
+from support.samples import SAMPLE_FOLDER, restore_sample
 from support.sites import listed, monitor, monitor_now, page
 from unrot import Settings, monitoring
 from unrot.store import records, schema
@@ -148,19 +149,8 @@ def all_rows(connection):
 
 
 def test_an_older_history_loses_its_secrets_and_nothing_else(db):
-    with closing(sqlite3.connect("old.db")) as old:
-        old.executescript((Path(__file__).parent / "sample-0002.sql").read_text())
-    with create_engine("sqlite:///old.db", poolclass=NullPool).connect() as connection:
-        old_rows = all_rows(connection)
-    assert "DECOY" in str(old_rows)
-
-    def copy(connection):
-        for table, rows in old_rows.items():
-            if rows:
-                connection.execute(schema.metadata.tables[table].insert(), rows)
-        connection.execute(text("UPDATE unrot_version SET version_num = '0002'"))
-
-    Database(db).change(copy)
+    assert "DECOY" in (SAMPLE_FOLDER / "sample-0002.sql").read_text()
+    restore_sample("sample-0002.sql", db)
     report = cli_json("report", "https://site-a.dev/?preview=Todays0Token0Here", "--db", db)
     assert listed(report, "internal") == {
         "https://site-a.dev/?preview=REDACTED": ["https://site-a.dev/a?token=REDACTED"]

@@ -25,6 +25,9 @@ class Suggestion(Struct):
     kind: Remedy
     sure: bool
 
+    def as_model(self) -> model.Suggestion:
+        return model.Suggestion(self.link, self.kind, self.sure)
+
 
 class Occurrence(Struct, omit_defaults=True):
     source: Annotated[str, Meta(description="A path from the repository's root, or a page's URL.")]
@@ -36,18 +39,22 @@ class Occurrence(Struct, omit_defaults=True):
     suggestion: Suggestion | None = None
     role: Role | None = None
     title: Annotated[str | None, Meta(description="Of the page.")] = None
+    definition: Annotated[Count | None, Meta(description="The line that defines a reference link.")] = None
+    cell: Annotated[Count | None, Meta(description="Of a notebook.")] = None
+    page: Annotated[Count | None, Meta(description="Of a PDF.")] = None
 
     def as_model(self) -> model.Occurrence:
-        one = self.suggestion
-        suggestion = None if one is None else model.Suggestion(one.link, one.kind, one.sure)
         return model.Occurrence(
             self.source,
             self.line,
             self.column,
             self.link,
+            definition=self.definition,
+            cell=self.cell,
+            page=self.page,
             text=self.text,
             region=self.region,
-            suggestion=suggestion,
+            suggestion=self.suggestion.as_model() if self.suggestion else None,
             role=self.role,
             title=self.title,
         )
@@ -78,6 +85,23 @@ class Summary(Struct):
 class Page(Struct):
     inbound: Count = 0
     paths: Annotated[tuple[str, ...], Meta(description="Under which traffic may list it.")] = ()
+    title: str = ""
+
+
+class KnownPage(Struct):
+    """A page of the site that is gone, or was until now."""
+
+    url: str
+    verdict: Outcome
+    reason: Reason
+    status: Annotated[int, Meta(ge=0, le=999)] | None = None
+    detail: str = ""
+    final_url: str | None = None
+    suggestion: Suggestion | None = None
+
+    def as_model(self) -> history.Answer:
+        verdict = Verdict(self.verdict, self.reason, self.detail, self.status, self.final_url)
+        return history.Answer(verdict, self.suggestion.as_model() if self.suggestion else None)
 
 
 class Unread(Struct):
@@ -108,9 +132,11 @@ class Run(Struct):
     problems: tuple[str, ...] = ()
     traffic: Traffic | None = None
     patch: Patch = b""
+    whole_patch: Annotated[bool, Meta(description="False if the run passed over faults, as with --since.")] = True
+    known_pages: list[KnownPage] = []
 
     def as_snapshot(self) -> history.Snapshot:
-        pages = {page: history.PageFacts(facts.inbound, facts.paths) for page, facts in self.pages.items()}
+        pages = {page: history.PageFacts(facts.inbound, facts.paths, facts.title) for page, facts in self.pages.items()}
         links = {storable(link.url): link for link in self.links}
         return history.Snapshot(
             key=self.id,
@@ -126,6 +152,7 @@ class Run(Struct):
             is_valid=self.counts,
             problems=self.problems[:100],
             scope=self.scope,
+            known_pages={storable(page.url): page.as_model() for page in self.known_pages},
         )
 
 

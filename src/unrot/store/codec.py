@@ -4,13 +4,13 @@ Values are stored as arrays, and this module alone says what each position means
 therefore gain, lose or reorder fields. A change here needs a migration.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any, TypeAlias
 
 from unrot.model import Finding, Kind, Occurrence, Outcome, Remedy, Role, Suggestion, Verdict
 from unrot.reasons import Reason
-from unrot.results.history import PageFacts, Traffic
+from unrot.results.history import GonePage, PageFacts, Traffic
 
 Stored: TypeAlias = list[Any]
 
@@ -29,11 +29,44 @@ def decode_finding(url: str, stored: Stored) -> Finding:
 
 
 def encode_pages(pages: Mapping[str, PageFacts]) -> dict[str, Stored]:
-    return {page: [facts.inbound, facts.paths] for page, facts in pages.items()}
+    return {page: [facts.inbound, facts.paths, facts.title] for page, facts in pages.items()}
 
 
 def decode_pages(stored: Mapping[str, Stored]) -> dict[str, PageFacts]:
-    return {page: PageFacts(inbound, tuple(paths)) for page, (inbound, paths) in stored.items()}
+    """Earlier versions stored no title."""
+    return {page: PageFacts(inbound, tuple(paths), *title) for page, (inbound, paths, *title) in stored.items()}
+
+
+def encode_gone(pages: Iterable[GonePage]) -> list[Stored]:
+    return [
+        [
+            page.url,
+            _encode_verdict(page.verdict),
+            page.first_run,
+            page.failures,
+            page.views,
+            page.title,
+            _encode_suggestion(page.suggestion) if page.suggestion else None,
+            page.closed_run,
+        ]
+        for page in pages
+    ]
+
+
+def decode_gone(stored: Iterable[Stored]) -> tuple[GonePage, ...]:
+    return tuple(
+        GonePage(
+            url,
+            _decode_verdict(verdict),
+            first_run=first_run,
+            failures=failures,
+            views=views,
+            title=title,
+            suggestion=_decode_suggestion(suggestion) if suggestion else None,
+            closed_run=closed_run,
+        )
+        for url, verdict, first_run, failures, views, title, suggestion, closed_run in stored
+    )
 
 
 def encode_traffic(traffic: Traffic) -> Stored:

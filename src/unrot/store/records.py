@@ -56,6 +56,8 @@ def revise(connection: Connection, key: str, name: str, change: Callable[[Record
     update_project = update(projects).where(projects.c.id == project)
     if new.pages != old.pages:
         connection.execute(update_project.values(pages=codec.encode_pages(new.pages)))
+    if new.gone != old.gone:
+        connection.execute(update_project.values(gone=codec.encode_gone(new.gone)))
     if new.traffic and new.traffic != old.traffic:
         connection.execute(update_project.values(traffic=codec.encode_traffic(new.traffic)))
     for run in new.runs[len(old.runs) :]:
@@ -80,6 +82,7 @@ def _load(connection: Connection, project: int) -> tuple[Record, dict[str, int]]
         pages=codec.decode_pages(own.pages),
         traffic=codec.decode_traffic(own.traffic) if own.traffic else None,
         dismissals=list_dismissals(connection, project),
+        gone=codec.decode_gone(own.gone or ()),
     )
     return record, {row.url: row.id for row in fault_rows if row.closed_run is None}
 
@@ -176,7 +179,9 @@ def list_dismissals(connection: Connection, project: int | None) -> tuple[Dismis
 
 def add_dismissal(connection: Connection, project: int | None, dismissal: Dismissal) -> None:
     remove_dismissal(connection, project, dismissal.url)
-    connection.execute(insert(dismissals).values(project=project, **dismissal._asdict()))
+    connection.execute(
+        insert(dismissals).values(project=project, url=dismissal.url, why=dismissal.why, until=dismissal.until)
+    )
 
 
 def remove_dismissal(connection: Connection, project: int | None, url: str) -> bool:

@@ -22,7 +22,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "0004"
+VERSION = "0005"
 VERSION_TABLE = "unrot_version"
 metadata = MetaData()
 
@@ -53,6 +53,7 @@ projects = Table(
     Column("name", Text, nullable=False),
     Column("pages", Packed, nullable=False),
     Column("traffic", Packed, nullable=False),
+    Column("gone", Packed),  # its own pages that no longer answer
 )
 runs = Table(
     "unrot_runs",
