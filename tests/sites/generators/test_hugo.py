@@ -17,7 +17,75 @@ THEME_MOUNTS = "module: {imports: [{path: t, mounts: [{target: content}, {target
 UGLY = {"hugo.toml": "uglyURLs = true", "content/b.md": ""}
 SCRATCH = BARE | {"layouts/shortcodes/include.html": '{{ .Scratch.Set "f" (.Get 0) }}{{ .Scratch.Get "f" | readFile }}'}
 BOOK = BARE | {"static/img/a.png": "", "book/book.toml": "", "book/src/SUMMARY.md": "[a](a.md)"}
+MOUNTS = """
+baseURL: https://site-a.dev/
+languages: {en: {}, ja: {}}
+cascade: [{build: {render: never}, target: {path: '{,/**}/_parts{,/**}'}}]
+module:
+  mounts:
+  - {source: content/ja, target: content, sites: {matrix: {languages: [ja]}}}
+  - {source: content/en/docs, target: content/docs, files: ['! specs/**'], sites: {matrix: {languages: ['! en']}}}
+  - {source: content/en, target: content}
+  - {source: tmp/api, target: content/api}
+"""
+EN, JA = "content/en/docs/a.md", "content/ja/docs/a.md"
+TRANSLATED = {
+    ".git/HEAD": "",
+    ".gitignore": "/tmp\nmodule.yaml",
+    "hugo.yaml": MOUNTS,
+    "content/en/docs/b.md": "## Hello",
+    "content/en/docs/specs/c.md": "",
+}
+FROM_A_TEMPLATE = TRANSLATED | {
+    "hugo.yaml": MOUNTS.partition("module:")[0],
+    "config/_default/module-template.yaml": MOUNTS.partition("module:")[2],
+}
+WITH_PARTS = TRANSLATED | {
+    "layouts/_partials/paste.html": '{{ (.page.GetPage (printf "_parts/%s" .path)).RenderShortcodes }} "_parts"',
+    "layouts/_shortcodes/include.html": '{{ partial "paste" (dict "path" (.Get (cond .IsNamedParams "file" 0))) }}',
+    "layouts/_shortcodes/intro.md": '{{ partial "paste" (dict "path" "p.md") }}',
+    "content/en/docs/_parts/p.md": "## English",
+    "content/ja/docs/_parts/p.md": "## Japanese",
+    "content/en/docs/reader.md": "## Reader\n{{% intro %}}",
+}
+HIDDEN = BARE | {"content/h/_index.md": "---\ncascade:\n  build:\n    render: never\n---\n", "content/h/b.md": ""}
+SHOWN = HIDDEN | {"content/h/b.md": "---\nbuild:\n  render: always\n---\n"}
+REDIRECTS = BARE | {
+    "layouts/index.redirects": '{{ partial "rules.txt" . }}',
+    "layouts/_partials/rules.txt": "{{ range $p.Params.moved }}{{ .from }}{{ end }}\n/{{ $language }}/* /:splat",
+    "content/b.md": "---\nmoved: [{from: 'old/*'}]\n---\n",
+}
 CASES = {
+    "the default language is at the root": (TRANSLATED, EN, "[x](/docs/b/)", "ok"),
+    "and not in a folder": (TRANSLATED, EN, "[x](/en/docs/b/)", MISSING),
+    "settings that the build makes from a template": (FROM_A_TEMPLATE, EN, "[x](/docs/b/)", "ok"),
+    "a page that stands in for its translation": (TRANSLATED, JA, "[x](/ja/docs/b/#hello)", "ok"),
+    "until there is one": (TRANSLATED | {"content/ja/docs/b.md": ""}, JA, "[x](../b/#hello)", NO_ANCHOR),
+    "files that a mount leaves out": (TRANSLATED, JA, "[x](/ja/docs/specs/c/)", MISSING),
+    "a mount of an absent folder": (TRANSLATED, EN, "[x](/api/c/)", GENERATED),
+    "excuses nothing outside its target": (TRANSLATED, EN, "[x](/gone/)", MISSING),
+    "a part in the page's own language": (WITH_PARTS, JA, '[x](#japanese)\n{{% include "p.md" %}}', "ok"),
+    "and not in another": (WITH_PARTS, JA, '[x](#english)\n{{% include "p.md" %}}', NO_ANCHOR),
+    "a part that a template names": (WITH_PARTS, EN, "[x](#english)\n{{% intro %}}", "ok"),
+    "a part with the page's own name": (WITH_PARTS, "content/en/docs/p.md", "[x](#english)\n{{% intro %}}", "ok"),
+    "a part has its readers' anchors": (WITH_PARTS, "content/en/docs/_parts/p.md", "[x](#reader)", "ok"),
+    "a cascade keeps a page back": (HIDDEN, PAGE, "[x](/h/b/)", MISSING),
+    "unless the page says otherwise": (SHOWN, PAGE, "[x](/h/b/)", "ok"),
+    "a draft's links start at its URL": (
+        BARE | {"content/d/b.md": ""},
+        "content/d/a.md",
+        "+++\ndraft = true\n+++\n[x](../b/)",
+        "ok",
+    ),
+    "a redirect from front matter": (REDIRECTS, PAGE, "[x](/b/old/c/)", GENERATED),
+    "a redirect of the default language": (REDIRECTS, PAGE, "[x](/en/b/)", GENERATED),
+    "a path that neither covers": (REDIRECTS, PAGE, "[x](/b/new/)", MISSING),
+    "a parameter between angle brackets": (
+        {"hugo.toml": "params.v = 'b'", "content/b.md": ""},
+        PAGE,
+        "[x](</{{% param v %}}/>)",
+        "ok",
+    ),
     "a generated page that a hook would find": (
         THEMED | {".git/HEAD": "", ".gitignore": "/content/c/api.md"},
         "content/a/b.md",

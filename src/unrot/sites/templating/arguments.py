@@ -186,7 +186,8 @@ def find_argument(
 @per_site
 def files_ending_in(site: Generator, link: str) -> list[str]:
     """Some of the files that a template could reach by putting a folder in front of the link, or a suffix after it."""
-    files = _files_by_ending(site).get(paths.join("/", link), [])
+    ending = paths.join("/", link)
+    files = _files_by_ending(site, paths.name_of(ending)).get(ending, [])
     return sorted(files, key=lambda file: not named_by_templates(site, [file], link))[:_MOST_NAMESAKES]
 
 
@@ -197,14 +198,24 @@ def named_by_templates(site: Generator, files: list[str], link: str) -> str | No
 
 
 @per_site
-def _files_by_ending(site: Generator) -> dict[str, list[str]]:
+def _files_by_ending(site: Generator, name: str) -> dict[str, list[str]]:
+    """The files whose name is this one, with or without its suffix."""
+    found: dict[str, list[str]] = {}
+    for file in _files_by_name(site).get(name, ()):
+        folder = file.rpartition("/")[0]
+        for slash in re.finditer("/", f"{folder}/"):
+            found.setdefault(f"{folder[slash.start() :]}/{name}", []).append(file)
+    return found
+
+
+@per_site
+def _files_by_name(site: Generator) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     tops = [site.root, *(folder for folder in site.contents if paths.inside(folder, site.root) is None)]
     for file in (file for top in tops for file in files_under(site.tree, top)):
-        bare = file.removesuffix(f".{paths.suffix_of(file)}")
-        for slash in re.finditer("/", file):
-            for ending in {file[slash.start() :], bare[slash.start() :]}:
-                found.setdefault(ending, []).append(file)
+        name = paths.name_of(file)
+        for spelling in {name, name.removesuffix(f".{paths.suffix_of(name)}")}:
+            found.setdefault(spelling, []).append(file)
     return found
 
 

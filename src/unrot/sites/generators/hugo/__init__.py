@@ -37,10 +37,14 @@ def _is_here(tree: Tree, folder: str) -> bool:
 def _layout(site: Generator) -> Layout:
     statics = [paths.join(site.root, name) for name in site.settings.get("staticDir").texts() or ["static"]]
     templates = in_site_and_themes(site, "assets") + in_site_and_themes(site, "layouts")
+    mounts = sorted(content_of(site).mounts, key=lambda mount: bool(mount.target))
+    folders = dict.fromkeys(mount.folder for mount in mounts)
+    tops = {mount.folder for mount in mounts if not mount.target}
     return Layout(
-        contents=list(dict.fromkeys(mount.folder for mount in content_of(site).mounts)),
+        contents=[folder for folder in folders if not any(paths.inside(folder, top) for top in tops) or folder in tops],
         statics=[*statics, *(f"{theme}/static" for theme in themes(site).folders)],
         templates=[*templates, f"{site.root}/archetypes", f"{site.root}/themes"],
+        has_own_routes=True,
         address=site.settings.get("baseURL").text(),
     )
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from unrot.extract.markdown import FRONT_MATTER
 from unrot.sites.generator import Generator
-from unrot.sites.settings.data import front_matter, read_data
+from unrot.sites.generators.hugo.front import Front, read_front, render_option
+from unrot.sites.generators.hugo.mounts import Mount, admits, content_mounts, matches
+from unrot.sites.settings.data import read_data
 from unrot.sites.settings.value import ABSENT, Setting, Table, merged
 from unrot.sites.site import MARKDOWN
 from unrot.sites.spec import per_site
@@ -16,14 +18,10 @@ from unrot.urls import paths
 
 SETTINGS_FILE = re.compile(r"(?:hugo|config)\.(?:toml|ya?ml|json)")
 _SECTION_FILE = re.compile(r"(?:languages|module|markup|menus?|params|permalinks|taxonomies)(?:\.[\w-]+)?\.\w+")
+_TEMPLATE_MARK = re.compile(r"[-_.](?:template|tmpl|tpl|example|sample)(?=\.\w+$)")
 _PAGE_SUFFIXES = (*MARKDOWN, "html", "adoc", "rst", "org", "pdc")
-_INDEX = re.compile(r"/_?index$")
-
-
-class Mount(NamedTuple):
-    folder: str
-    target: str
-    language: str
+_SPACES = re.compile(r"\s+")
+_NOT_IN_URLS = re.compile(r"[^\w./#+~@:-]")
 
 
 class Entry(NamedTuple):
@@ -39,11 +37,11 @@ def read_settings(tree: Tree, root: str) -> Setting:
     """In config/_default, a file such as `markup.toml` or `languages.fr.toml` holds one section of the settings."""
     settings = ABSENT
     for folder in (root, f"{root}/config/_default"):
-        for name in sorted(tree.entries(folder)):
+        for name, file in _settings_files(tree, folder):
             is_section = _SECTION_FILE.fullmatch(name) and paths.suffix_of(name) in ("toml", "yaml", "yml", "json")
             if SETTINGS_FILE.fullmatch(name) or (folder != root and is_section):
                 section, *languages, _ = name.split(".")
-                part = read_data(tree, f"{folder}/{name}")
+                part = read_data(tree, file)
                 if languages and section in ("menu", "menus", "params"):
                     inner = part if part.child(section).is_absent else part.child(section)
                     section, part = "languages", Setting(Table({section: inner}))
@@ -57,48 +55,64 @@ def read_settings(tree: Tree, root: str) -> Setting:
     return Setting(Table(contentDir=Setting(".")))
 
 
+def _settings_files(tree: Tree, folder: str) -> Iterator[tuple[str, str]]:
+    """Each name with its file. Where the build makes `module.yaml` from `module-template.yaml`, that stands in."""
+    names = tree.entries(folder)
+    for name in sorted(names):
+        made = _TEMPLATE_MARK.sub("", name)
+        if made == name or (made not in names and tree.is_ignored(f"{folder}/{made}")):
+            yield made, f"{folder}/{name}"
+
+
 class HugoContent:
     def __init__(self, tree: Tree, root: str, settings: Setting) -> None:
-        self._tree, self._root, self._settings = tree, root, settings
+        self._tree, self._settings = tree, settings
         self.default_language = settings.get("defaultContentLanguage").text("en").lower()
         self.languages = {name.lower(): options for name, options in settings.get("languages").table().items()}
-        self.mounts = list(self._mounts())
+        self.mounts = content_mounts(root, settings, self.default_language)
         self._is_default_in_folder = settings.get("defaultContentLanguageInSubdir").is_on()
         self._keeps_case = settings.get("disablePathToLower").is_on()
         self._permalinks = settings.get("permalinks")
         self._ugly_urls = settings.get("uglyURLs")
+        self._folders_above = cache(paths.ancestors)
+        self._permalink_pattern = cache(self._find_permalink_pattern)
         self.taxonomies = [one.text() for one in settings.get("taxonomies").table().values()] or ["tags", "categories"]
-
-    def _mounts(self) -> Iterator[Mount]:
-        mounts = self._settings.get("module", "mounts").items()
-        mounts = [mount for mount in mounts if mount.get("target").text().partition("/")[0] == "content"]
-        for mount in mounts:
-            folder = paths.join(self._root, mount.get("source").text())
-            target = mount.get("target").text().removeprefix("content")
-            languages = mount.get("lang").texts() or mount.get("sites", "matrix", "languages").texts()
-            yield from (Mount(folder, target, language.lower()) for language in languages or [self.default_language])
-        folders = {language: options.get("contentDir").text() for language, options in self.languages.items()}
-        if not mounts and not folders.get(self.default_language):
-            folders[self.default_language] = self._settings.get("contentDir").text("content")
-        yield from (Mount(paths.join(self._root, name), "", language) for language, name in folders.items() if name)
 
     @cached_property
     def entries(self) -> list[Entry]:
-        found = []
-        for folder, target, language in self.mounts:
-            inner = [one.folder for one in self.mounts if paths.inside(one.folder, folder) and one.language != language]
-            for path in [folder] if self._tree.is_file(folder) else files_under(self._tree, folder):
-                if any(paths.inside(path, other) for other in inner):
-                    continue
-                logical, suffix = paths.join("/", f"{target}/{paths.inside(path, folder)}"), paths.suffix_of(path)
-                if suffix not in _PAGE_SUFFIXES or (suffix == "html" and not FRONT_MATTER.match(self._tree.text(path))):
-                    found.append(Entry(path, language, logical, False))
-                    continue
-                stem = logical.rpartition(".")[0]
-                name, _, own = stem.rpartition(".")
-                translated = own.lower() in self.languages
-                found.append(Entry(path, own.lower() if translated else language, name if translated else stem, True))
+        """A file's first entry is its own. Further mounts of it fill the gaps of other languages."""
+        found: list[Entry] = []
+        files: set[str] = set()
+        taken: set[tuple[str, str]] = set()
+        listings: dict[Mount, list[Entry]] = {}
+        for mount in self.mounts:
+            in_any_language = mount._replace(language="")
+            if in_any_language not in listings:
+                listings[in_any_language] = list(self._entries_of(mount))
+            for path, own_language, logical, is_page in listings[in_any_language]:
+                language = own_language or mount.language
+                if path not in files or (language, logical) not in taken:
+                    found.append(Entry(path, language, logical, is_page))
+                    files.add(path)
+                    taken.add((language, logical))
         return found
+
+    def _entries_of(self, mount: Mount) -> Iterator[Entry]:
+        """With a language only where the file's name gives one."""
+        folder = mount.folder
+        others = (one.folder for one in self.mounts if not one.target and one.language != mount.language)
+        translations = tuple(f"{other}/" for other in others if paths.inside(other, folder))
+        for path in [folder] if self._tree.is_file(folder) else files_under(self._tree, folder):
+            inner = path.removeprefix(folder)
+            if path.startswith(translations) or (mount.files and not admits(mount.files, inner[1:])):
+                continue
+            logical, suffix = mount.target + inner or f"/{paths.name_of(path)}", paths.suffix_of(path)
+            if suffix not in _PAGE_SUFFIXES or (suffix == "html" and not FRONT_MATTER.match(self._tree.text(path))):
+                yield Entry(path, "", logical, False)
+                continue
+            stem = logical.rpartition(".")[0]
+            name, _, own = stem.rpartition(".")
+            yield Entry(path, own.lower(), name, True) if own.lower() in self.languages else Entry(path, "", stem, True)
 
     @cached_property
     def _by_path(self) -> dict[str, Entry]:
@@ -107,44 +121,81 @@ class HugoContent:
     def entry_of(self, path: str) -> Entry:
         return self._by_path.get(path) or Entry(path, self.default_language, f"/{paths.name_of(path)}", True)
 
-    def urls(self) -> Iterator[tuple[str, str]]:
+    @cached_property
+    def _fronts(self) -> dict[str, Front]:
+        """By file. A page that stands in for its translations is read once."""
+        has_patterns = any(options.get("permalinks").is_set for options in (self._settings, *self.languages.values()))
+        files = (path for path, entry in self._by_path.items() if entry.is_page)
+        return {file: read_front(self._tree, file, self.taxonomies, has_patterns=has_patterns) for file in files}
+
+    def _pages(self) -> Iterator[tuple[Entry, Front]]:
+        """Without drafts. Beside an index.md, other pages are only its resources."""
         pages = [entry for entry in self.entries if entry.is_page]
         leaves = {(page.language, paths.parent(page.logical)) for page in pages if page.logical.endswith("/index")}
-        keys = ["slug", "url", "aliases", "draft", "headless", "_?build", *map(re.escape, self.taxonomies)]
-        if any(options.get("permalinks").is_set for options in (self._settings, *self.languages.values())):
-            keys += ["title", "date"]
+        for page in pages:
+            holders = self._folders_above(paths.parent(page.logical.removesuffix("/index")))[:-1]
+            front = self._fronts[page.path]
+            if not front.is_draft and leaves.isdisjoint([(page.language, folder) for folder in holders]):
+                yield page, front
+
+    @cached_property
+    def _cascades(self) -> dict[str, list[tuple[str, Setting]]]:
+        """By language, each cascade that sets `build.render` with the start of its section's paths, nearest first."""
+        found: dict[str, list[tuple[str, Setting]]] = {mount.language: [] for mount in self.mounts}
+        sections = (entry for entry in self.entries if entry.is_page and entry.logical.endswith("/_index"))
+        for section in sorted(sections, key=lambda section: -len(section.logical)):
+            start = section.logical.removesuffix("_index")
+            found.setdefault(section.language, []).extend((start, one) for one in self._fronts[section.path].cascades)
+        site_wide = [("/", one) for one in self._settings.get("cascade").items() if render_option(one)]
+        return {language: own + site_wide for language, own in found.items()}
+
+    def _is_rendered(self, page: Entry, front: Front) -> bool:
+        render = front.render
+        for start, cascade in () if render else self._cascades.get(page.language, ()):
+            target = cascade.get("target").table() or cascade.get("_target").table()
+            applies = page.logical.startswith(start) and target.keys() <= {"path"}  # Other conditions are not read.
+            if applies and (not target or matches(target["path"].text(), _key(page.logical))):
+                render = render_option(cascade)
+                break
+        return render not in ("never", "false")
+
+    def urls(self) -> Iterator[tuple[str, str]]:
         bundles: dict[str, list[str]] = {}
         aliases: list[tuple[str, str]] = []
-        sourceless = ["/"]
-        for page in pages:
-            folders = paths.ancestors(paths.parent(page.logical))
-            # Beside an index.md, other pages are only its resources.
-            holders = folders[1:] if page.logical.endswith("/index") else folders
-            in_leaf = any((page.language, folder) in leaves for folder in holders if folder != "/")
-            front = front_matter(self._tree, page.path, *keys)
-            if in_leaf or front.get("draft").is_on():
-                continue
+        listings: dict[tuple[str, str], None] = {}  # pages that need no source, by prefix and path
+        for page, front in self._pages():
+            folders = self._folders_above(paths.parent(page.logical))
             prefix, url = self.prefix(page.language), self._url(page, front)
-            if _is_rendered(front):
-                yield url, page.path
-            if _INDEX.search(page.logical):
+            source = page.path if self._is_rendered(page, front) else ""
+            if source:
+                yield url, source
+            if page.logical.endswith(("/index", "/_index")):
                 bundles.setdefault(folders[0], []).append(url)
-            for alias in front.get("aliases").texts():
+            for alias in front.aliases:
                 starts = ("/", prefix) if alias.startswith("/") else (paths.parent(url.rstrip("/")), prefix)
-                aliases += (
-                    (paths.join(start or "/", alias), page.path if _is_rendered(front) else "") for start in starts
-                )
-            sourceless += (prefix + self._spell(folder) for folder in folders[-2:])  # home, and the top section
-            for taxonomy in self.taxonomies:
-                terms = front.get(taxonomy).texts() + front.get("params", taxonomy).texts()
-                sourceless += (prefix + self._spell(f"/{taxonomy}/{term}") for term in ("", *terms))
+                aliases += ((paths.join(start or "/", alias), source) for start in starts)
+            for path in (*folders[-2:], *front.terms):  # the top section, home, and the page's terms
+                listings[prefix, path] = None
         for file in (entry for entry in self.entries if not entry.is_page):
-            holder = next((one for one in paths.ancestors(paths.parent(file.logical)) if one in bundles), "/")
-            beside = [paths.join(url, paths.inside(file.logical, holder) or "") for url in bundles.get(holder, ())]
-            for url in (*beside, file.logical, self.prefix(file.language) + file.logical):
-                yield from ((url, file.path), (self._spell(url), file.path))
-        yield from ((url, "") for url in sourceless)
+            holder = next((one for one in self._folders_above(paths.parent(file.logical)) if one in bundles), "/")
+            inner = file.logical.removeprefix(holder).lstrip("/")
+            # Each translation of a bundle has its files, which the file's own entry publishes for them all.
+            beside = bundles.get(holder, ()) if self._by_path[file.path] is file else ()
+            urls = [*(f"{url.rstrip('/')}/{inner}" for url in beside), file.logical]
+            for url in (*urls, self.prefix(file.language) + file.logical):
+                yield url, file.path
+                if (spelt := self._spell(url)) != url:
+                    yield spelt, file.path
+        for prefix in dict.fromkeys(prefix for prefix, _ in listings):
+            listings.update(((prefix, f"/{taxonomy}/"), None) for taxonomy in self.taxonomies)
+        yield "/", ""
+        yield from ((prefix + self._spell(path), "") for prefix, path in listings)
         yield from aliases
+
+    def url_of_draft(self, file: str) -> str | None:
+        """Where it will be published, and so where its relative links start."""
+        front = self._fronts.get(file)
+        return self._url(self.entry_of(file), front) if front and front.is_draft else None
 
     def is_term(self, key: str) -> bool:
         return key.strip("/").partition("/")[0] in self.taxonomies
@@ -154,33 +205,33 @@ class HugoContent:
         return "" if at_root else f"/{language}"
 
     def _spell(self, url: str) -> str:
-        kept = re.sub(r"[^\w./#+~@:-]", "", re.sub(r"\s+", "-", url.strip()))
+        kept = _NOT_IN_URLS.sub("", _SPACES.sub("-", url.strip())) if _NOT_IN_URLS.search(url) else url
         return kept if self._keeps_case else kept.lower()
 
-    def _url(self, page: Entry, front: Setting) -> str:
+    def _url(self, page: Entry, front: Front) -> str:
         """A permalink token that is not known here stays in the URL, colon and all."""
         prefix = self.prefix(page.language)
-        if own := front.get("url").text():
+        if own := front.url:
             url = own if own.startswith("/") else f"{prefix}/{own}"
             return url if paths.suffix_of(url) else url.rstrip("/") + "/"
         is_section = page.logical.endswith("/_index")
-        folder, _, name = _INDEX.sub("", page.logical).rpartition("/")
-        slug = "" if is_section else front.get("slug").text().replace(":", "")
+        folder, _, name = _without_index(page.logical).rpartition("/")
+        slug = "" if is_section else front.slug.replace(":", "")
         section = page.logical.split("/")[1] if page.logical.count("/") > 1 else "/"
         pattern = self._permalink_pattern(page.language, section, is_section)
         url = f"{folder}/{slug or name}".replace(":", "")
         if pattern:
-            date = front.get("date").text() or name
-            title = re.sub("[/:]", "", front.get("title").text())
+            date = front.date or name
+            title = re.sub("[/:]", "", front.title)
             tokens = {"year": date[:4], "month": date[5:7], "day": date[8:10], "section": section, "sections": folder}
             tokens |= {"title": title, "slug": slug or title, "filename": name, "contentbasename": name}
             tokens |= {"slugorfilename": slug or name, "slugorcontentbasename": slug or name}
             url = re.sub(r":\w+(?:\[.*?\])?", lambda token: tokens.get(token[0][1:], token[0]), pattern)
         url = prefix + paths.join("/", self._spell(url)).rstrip("/")
-        is_ugly = self._ugly_urls.is_on() or self._ugly_urls.get(section).is_on()
+        is_ugly = self._ugly_urls.is_set and (self._ugly_urls.is_on() or self._ugly_urls.get(section).is_on())
         return f"{url}.html" if is_ugly and name and not is_section else f"{url}/"
 
-    def _permalink_pattern(self, language: str, section: str, is_section: bool) -> str:
+    def _find_permalink_pattern(self, language: str, section: str, is_section: bool) -> str:
         patterns = self.languages.get(language, ABSENT).get("permalinks")
         if not patterns.is_set:
             patterns = self._permalinks
@@ -227,10 +278,9 @@ def goldmark(site: Generator) -> Setting:
     return site.settings.get("markup", "goldmark")
 
 
-def _is_rendered(front: Setting) -> bool:
-    render = front.get("build", "render").text() or front.get("_build", "render").text()
-    return not front.get("headless").is_on() and render not in ("never", "false")
+def _without_index(logical: str) -> str:
+    return logical.rpartition("/")[0] if logical.endswith(("/index", "/_index")) else logical
 
 
 def _key(logical: str) -> str:
-    return _INDEX.sub("", logical.lower().replace(" ", "-")) or "/"
+    return _without_index(logical.lower().replace(" ", "-")) or "/"

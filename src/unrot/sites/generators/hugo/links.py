@@ -6,18 +6,20 @@ from unrot.model import Kind, Outcome, Verdict
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.hugo.content import content_of, goldmark
-from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes
+from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes, with_partials
 from unrot.sites.generators.hugo.unpublished import why_it_may_be_content
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
 from unrot.urls import paths
 
+_HOOK = re.compile(r"/render-(?:link|image)\.")
+
 
 @per_site
 def _link_hook(site: Generator) -> str | None:
     """The text of any link hook at hand. None if links cannot be going through one."""
-    text = "".join(site.tree.text(path) for path in layout_files(site) if re.search(r"/render-(?:link|image)\.", path))
+    text = "".join(with_partials(site, [path for path in layout_files(site) if _HOOK.search(path)]))
     is_embedded = len(content_of(site).languages) > 1 or goldmark(site).get("renderHooks").is_set
     return text if text or is_embedded or themes(site).absent else None
 
@@ -32,7 +34,7 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     if gets_base and _is_in_own_folder(site, link):
         resolved = arguments.find_from_root(site, page, link)
     else:
-        resolved = site.at_url(page, link, kind)
+        resolved = site.at_url(page, link, kind, content_of(site).url_of_draft(page))
     if link.startswith("../") and site.address and not site.base and not is_found(resolved):
         # At the root of its host, a browser stops climbing.
         resolved = site.served(paths.join("/", f"{site.url_of(page).rpartition('/')[0]}/{link}"), kind) or resolved

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind
 from unrot.sites.generator import Generator
-from unrot.sites.generators.hugo.content import content_of
+from unrot.sites.generators.hugo.content import Entry, content_of
 from unrot.sites.generators.hugo.themes import files_by_name, in_site_and_themes, themes, with_partials
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
 from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone, starts_a_destination
-from unrot.sites.templating.template import GO, Role, Template, read_template, slugs_around
+from unrot.sites.templating.template import COMMENT, GO, Role, Template, read_template, slugs_around
 from unrot.urls import paths
 
 SHORTCODE = re.compile(
@@ -20,8 +20,10 @@ SHORTCODE = re.compile(
 )
 _CLOSING = re.compile(r"\{\{[<%]\s*/\s*(\w[\w./-]*)")
 _ANY_FORM = r"\{\{[<%](?!/\*)[^{}]{0,2000}?[>%]\}\}"
+# From the first shortcode or text of a destination to its last shortcode. Angle brackets around it stay outside.
 _IN_DESTINATION = re.compile(
-    rf"""(?:(?<=\]\()|(?<=\][:(]\s)|(?<=\]:  )|(?<==["']))(?:[^\s{{)]{{0,200}}{_ANY_FORM}){{1,8}}"""
+    r"""(?<=[(\s"'<])(?:(?<=\]\()|(?<=\][:(]\s)|(?<=\]:  )|(?<==["'])|(?<=[(\s]<)(?=https?:|\{\{)|(?<=\]\(<))(?!<)"""
+    rf"(?:[^\s{{)]{{0,200}}+{_ANY_FORM}){{1,8}}"
 )
 _VERBATIM = re.compile(
     r"\{\{[<%]\s*(highlight|code[\w-]*|mermaid|katex|math|comment|text|tab(?=[^{}]*\b(?:code)?lang=))\b[^{}]*?(?<!/)"
@@ -33,6 +35,7 @@ _BUILT_IN = {"ref", "relref", "highlight", "youtube", "vimeo", "instagram", "x",
 _DECORATIONS = {"button", "badge", "icon", "figure", "img", "image", "video", "toc", "children", "section", "br"}
 _INCLUDES = re.compile(r"(?i)(?:.*/)?(?:include(?:[_-]?(?:file|md|page|code))?|read[_-]?file)")
 _FIXED_FILE = re.compile(r'\{\{-?\s*(?:os\.R|r)eadFile\s+"([^"]+\.md)"[\s|\w.$]*-?\}\}')
+_MARKDOWN_NAME = re.compile(r'(?<!partial )(?<!partialCached )"((?!_?index\.)[\w./-]+\.md)"')
 _FILE_ARGUMENTS = ("0", "file", "path", "page", "src", "filename")
 # These write a `link` out as it is. Hextra's are listed because most sites import it as a module.
 _PLAIN_LINK = read_template('<a href="{{ .Get "link" }}">', GO)
@@ -63,7 +66,9 @@ def _included(site: Generator, call: Call) -> list[Argument]:
     for argument in named:
         roles = {use.role for use in template.uses.get(argument.name, ())}
         is_read = Role.FILE in roles or (Role.PAGE in roles and template.pastes_text)
-        is_handed_on = (Role.HANDED_ON in roles or template.pastes_text) and _INCLUDES.fullmatch(call.name)
+        # A template that works out which argument to take, as in `.Get (cond …)`, shows no use of any.
+        may_be_read = Role.HANDED_ON in roles or template.pastes_text or not template.uses
+        is_handed_on = may_be_read and _INCLUDES.fullmatch(call.name)
         # Several arguments may go into one path, and then a bare word is no file's name.
         names_a_file = argument.name in _FILE_ARGUMENTS or re.search(r"\.[a-z]\w*$", argument.value)
         if (is_read or is_handed_on or (template.pastes_text and argument.value.endswith(".md"))) and names_a_file:
@@ -75,32 +80,55 @@ def includes(site: Generator, masked: MaskedSource) -> Iterator[tuple[int, str]]
     """Hugo runs the shortcodes in code blocks too."""
     for call in calls_in(masked.text, SHORTCODE):
         yield from ((argument.offset, argument.value.partition("#")[0]) for argument in _included(site, call))
-        yield from ((call.start, name) for name in _fixed_files(site).get(call.name, ()))
+        yield from ((call.start, name) for name in _fixed_files(site, call.name))
 
 
 @per_site
-def _fixed_files(site: Generator) -> dict[str, list[str]]:
-    """The Markdown files that each shortcode always includes."""
-    return {
-        name.removeprefix("shortcodes/"): _FIXED_FILE.findall(site.tree.text(file))
-        for name, file in files_by_name(site).items()
-        if name.startswith("shortcodes/")
-    }
+def _fixed_files(site: Generator, name: str) -> list[str]:
+    """The Markdown files that a shortcode always includes, by `readFile` or by handing their names to a partial."""
+    file = files_by_name(site).get(f"shortcodes/{name}")
+    if file is None:
+        return []
+    own, *partials = (COMMENT.sub("", text) for text in with_partials(site, [file]))
+    handed_on = _MARKDOWN_NAME.findall("\n".join([own, *partials])) if any(map(GO.pastes.search, partials)) else []
+    return _FIXED_FILE.findall(own) or [one for one in handed_on if _in_named_folders(site, one)]
 
 
 def candidates(site: Generator, page: str, name: str) -> list[str]:
     """`readFile` starts at the project or the content, and `GetPage` at the page. A template may add a folder."""
     content = content_of(site)
     entry = content.entry_of(page)
-    folders = [site.root, *site.contents, *in_site_and_themes(site, "assets"), *site.statics]
+    folders = _include_folders(site).copy()
     folders.insert(1 if name.startswith("/") else 0, paths.parent(page))
-    files = [paths.join(folder, name) for folder in folders]
+    # No page includes itself, though it may have the same name as its part.
+    files = [file for folder in folders if (file := paths.join(folder, name)) != page]
     if not site.first_file(files):
-        as_page = content.look_up(content.keys_for(entry, name), entry.language, content.default_language, "")
-        files += filter(
-            None, [as_page or arguments.named_by_templates(site, arguments.files_ending_in(site, name), name)]
-        )
+        keys = _keys_in_named_folders(site, entry, name)
+        keys = keys if name == paths.name_of(page) else content.keys_for(entry, name)[:-1] + keys
+        languages = (entry.language, content.default_language, "")
+        as_page = content.look_up(keys, *languages) or content.look_up(content.keys_for(entry, name), *languages)
+        files += [as_page] if as_page else _in_named_folders(site, name)[:1]
     return files
+
+
+@per_site
+def _include_folders(site: Generator) -> list[str]:
+    return [site.root, *site.contents, *in_site_and_themes(site, "assets"), *site.statics]
+
+
+@per_site
+def _in_named_folders(site: Generator, name: str) -> list[str]:
+    """The files of this name in a folder that a template mentions, such as `_includes`."""
+    return [file for file in arguments.files_ending_in(site, name) if arguments.named_by_templates(site, [file], name)]
+
+
+def _keys_in_named_folders(site: Generator, page: Entry, name: str) -> list[str]:
+    """Each language and each section may have such a folder. The nearest one above the page comes first."""
+    ending = paths.join("/", name)
+    holders = dict.fromkeys(paths.name_of(file.rpartition(ending)[0]) for file in _in_named_folders(site, name))
+    sections = paths.ancestors(paths.parent(page.logical))
+    links = (paths.join(section, holder + ending) for section in sections for holder in holders)
+    return [content_of(site).keys_for(page, link)[0] for link in links]
 
 
 def prepare(site: Generator, masked: MaskedSource) -> None:

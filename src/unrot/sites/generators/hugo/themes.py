@@ -75,7 +75,7 @@ def with_partials(site: Generator, files: list[str]) -> list[str]:
     while pending:
         if (file := pending.pop()) not in texts:
             texts[file] = site.tree.text(file)
-            names = (f"partials/{name.removesuffix('.html')}" for name in _PARTIAL.findall(texts[file]))
+            names = ("partials/" + re.sub(r"\.[^/]*$", "", name) for name in _PARTIAL.findall(texts[file]))
             pending += filter(None, map(files_by_name(site).get, names))
     return list(texts.values())
 

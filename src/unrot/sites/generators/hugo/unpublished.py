@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo.content import content_of
-from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes
+from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes, with_partials
+from unrot.sites.settings.data import front_matter
+from unrot.sites.settings.value import ABSENT
 from unrot.sites.spec import per_site
 from unrot.sites.templating.arguments import MEDIA
 from unrot.urls import paths
@@ -72,14 +74,31 @@ def _patterned_sections(site: Generator) -> tuple[str, ...]:
 def why_it_may_exist(site: Generator, url: str) -> str | None:
     content = content_of(site)
     first, _, rest = url[1:].partition("/")
-    path = f"/{rest}" if first.lower() in content.languages else url
+    language, path = (first.lower(), f"/{rest}") if first.lower() in content.languages else ("", url)
+    return _why_hugo_may_make(site, url, path) or _why_a_source_may_be_made(site, language, path)
+
+
+def _why_a_source_may_be_made(site: Generator, language: str, path: str) -> str | None:
+    content = content_of(site)
+    for mount in content.mounts:
+        inner = paths.inside(path, mount.target or "/")
+        if inner is not None and mount.language in (language, content.default_language):
+            source = paths.join(mount.folder, inner)
+            sources = [source] if paths.suffix_of(source) else [source, f"{source}.md"]
+            if why := next(filter(None, map(site.may_be_made, sources)), None):
+                return why
+    return None
+
+
+def _why_hugo_may_make(site: Generator, url: str, path: str) -> str | None:
+    """`path` is the URL without its language."""
+    content = content_of(site)
     if _is_in_a_bundle(site, url) and MEDIA.search(url):
         return None
     if why := why_it_may_be_content(site, [path]):
         return why
-    for pattern, name in _redirects(site):
-        if pattern.fullmatch(url):
-            return f"the template {name} may redirect it"
+    if name := _template_that_redirects(site, url):
+        return f"the template {name} may redirect it"
     if re.search(r"/page/\d+$|/(?:_print|llms)|/index\.(?!png|jpg|svg)\w+$", url):
         return "Hugo makes this page"
     if content.is_term(path) and _terms_may_differ(site):
@@ -97,18 +116,41 @@ def why_it_may_exist(site: Generator, url: str) -> str | None:
     return None
 
 
+def _template_that_redirects(site: Generator, url: str) -> str | None:
+    for start in paths.ancestors(url):
+        for pattern, name in _redirects(site).get(start, ()):
+            if re.fullmatch(pattern, url):
+                return name
+    return None
+
+
 @per_site
-def _redirects(site: Generator) -> list[tuple[re.Pattern[str], str]]:
-    """Many sites have a template write their host's `_redirects` file."""
-    rules = []
+def _redirects(site: Generator) -> dict[str, list[tuple[str, str]]]:
+    """Many sites have a template write their host's `_redirects` file. Its patterns, by their fixed start."""
+    rules: dict[str, list[tuple[str, str]]] = {}
     for file in layout_files(site):
         if "redirects" in paths.name_of(file):
-            for source, rest in re.findall(r"(?m)^[ \t]*(/[^\s{*][^\s{]*)[ \t]+(.*)", site.tree.text(file)):
+            for source in _redirected(site, "\n".join(with_partials(site, [file]))):
                 start, star, _ = source.partition("*")
                 pattern = re.sub(r":\w+", "[^/]+", re.escape(start.rstrip("/"))) + (".*" if star else "")
-                if not re.search(r"\s404\b", rest):
-                    rules.append((re.compile(pattern), paths.name_of(file)))
+                fixed = paths.join("/", re.sub(r"[^/]*[:*].*", "", source))
+                rules.setdefault(fixed, []).append((pattern, paths.name_of(file)))
     return rules
+
+
+def _redirected(site: Generator, template: str) -> Iterator[str]:
+    """The paths that the template spells out, and those that it takes from a list in the pages' front matter."""
+    for source, rest in re.findall(r"(?m)^[ \t]*(/[^\s{*][^\s{]*)[ \t]+(.*)", template):
+        if not re.search(r"\s404\b", rest):
+            yield source
+    if re.search(r"(?m)^[ \t]*/\{\{[^{}]*\}\}/\*[ \t]+/:splat", template):  # It takes a language off the front.
+        yield f"/{content_of(site).default_language}/*"
+    keys = sorted(set(re.findall(r"\brange\b[^{}]*?(?<![Ss]ite)\.Params\.(\w+)", template)))
+    for page, url in site.urls.items() if keys else ():
+        front = front_matter(site.tree, page, *keys) if page.endswith(".md") else ABSENT
+        for entry in (entry for key in keys for entry in front.get(key).items()):
+            if source := entry.text() or entry.get("from").text():
+                yield source if source.startswith("/") else paths.join(url, source)
 
 
 def _is_in_a_bundle(site: Generator, url: str) -> bool:

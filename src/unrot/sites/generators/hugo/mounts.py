@@ -1,0 +1,68 @@
+"""Which folders make up a Hugo site's content, and in which languages."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from unrot.sites.settings.value import Setting
+from unrot.urls import paths
+
+_GLOB_SIGNS = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
+_MOST_WILDCARDS = 5  # Each further one would multiply the time that a long path takes to match.
+
+
+class Mount(NamedTuple):
+    folder: str  # or a single file
+    target: str  # from the top of the content: empty, or with a slash in front
+    language: str
+    files: tuple[str, ...] = ()  # globs from the folder, as `admits` reads them
+
+
+def content_mounts(root: str, settings: Setting, default_language: str) -> list[Mount]:
+    """The default language's come first. Within a language, an earlier mount hides the files of a later one."""
+    languages = {name.lower(): options for name, options in settings.get("languages").table().items()}
+    mounts = list(_declared(root, settings, list(languages), default_language))
+    folders = {language: options.get("contentDir").text() for language, options in languages.items()}
+    if not mounts and not folders.get(default_language):
+        folders[default_language] = settings.get("contentDir").text("content")
+    mounts += (Mount(paths.join(root, name), "", language) for language, name in folders.items() if name)
+    return sorted(mounts, key=lambda mount: mount.language != default_language)
+
+
+def _declared(root: str, settings: Setting, languages: list[str], default_language: str) -> Iterator[Mount]:
+    for mount in settings.get("module", "mounts").items():
+        top, slash, target = mount.get("target").text().strip("/").partition("/")
+        if top != "content":
+            continue
+        folder = paths.join(root, mount.get("source").text())
+        excluded = [f"! {glob}" for glob in mount.get("excludeFiles").texts()]
+        files = (*excluded, *mount.get("includeFiles").texts(), *mount.get("files").texts())
+        wanted = mount.get("lang").texts() or mount.get("sites", "matrix", "languages").texts()
+        globs = tuple(glob.lower() for glob in wanted)
+        matching = [language for language in languages if globs and admits(globs, language)]
+        yield from (Mount(folder, slash + target, language, files) for language in matching or [default_language])
+
+
+def admits(globs: tuple[str, ...], name: str) -> bool:
+    """The first glob to match the name or its folder decides, and `! ` excludes. If all exclude, the rest is in."""
+    for glob in globs:
+        if matches("{,/}" + glob.removeprefix("! ").strip("/") + "{,/**}", f"/{name}"):
+            return not glob.startswith("! ")
+    return all(glob.startswith("! ") for glob in globs)
+
+
+def matches(glob: str, path: str) -> bool:
+    pattern = _pattern_of(glob)
+    return bool(pattern and pattern.fullmatch(path))
+
+
+@lru_cache(maxsize=256)
+def _pattern_of(glob: str) -> re.Pattern[str] | None:
+    signs = re.findall(r"\*\*|.", glob)
+    if sum("*" in sign for sign in signs) > _MOST_WILDCARDS:
+        return None
+    try:
+        return re.compile("".join(_GLOB_SIGNS.get(sign) or re.escape(sign) for sign in signs), re.IGNORECASE)
+    except re.error:  # Its braces do not pair up.
+        return None
