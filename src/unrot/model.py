@@ -240,7 +240,7 @@ class PackedAnchors(NamedTuple):
 
     @classmethod
     def pack(cls, anchors: Anchors) -> Self:
-        rest = _shared(anchors._replace(names=_NONE, hinted=_NONE))
+        rest = _shared(anchors.any_case, anchors.scripted, anchors.doubt, anchors.slug, anchors.doubts)
         return cls("\0".join(anchors.names), "\0".join(anchors.hinted), rest)
 
     def unpack(self) -> Anchors:
@@ -263,8 +263,11 @@ _NONE = frozenset[str]()
 
 
 @cache
-def _shared(rest: Anchors) -> Anchors:
-    return rest
+def _shared(
+    any_case: bool, scripted: bool, doubt: Reason | None, slug: Callable[[str], str] | None, doubts: tuple[Doubt, ...]
+) -> Anchors:
+    """Most pages differ only in their names, and share one value for all the rest."""
+    return Anchors(_NONE, any_case=any_case, scripted=scripted, doubt=doubt, slug=slug, doubts=doubts)
 
 
 @lru_cache(maxsize=16)

@@ -1,3 +1,5 @@
+import posixpath
+import random
 from ipaddress import ip_address
 
 import pytest
@@ -80,3 +82,10 @@ def test_a_file_url_is_serialised_and_leads_back(names):
     url = paths.file_url(path)
     assert web.parse(url).href == url
     assert paths.path_of(url) == path
+
+
+def test_joining_paths_equals_normalising_them():
+    chance = random.Random(1)
+    for _ in range(3000):
+        relative = "".join(chance.choices(["a", ".b", "c.d", ".", "..", "/", "/"], k=chance.randrange(6)))
+        assert paths.join("/x/y", relative) == posixpath.normpath(f"/x/y/{relative}")

@@ -107,8 +107,9 @@ def import_mark(imported: Import, prefixes: tuple[str, ...]) -> Enclosed | None:
     return Enclosed(offset, path, Kind.MODULE, path, offset)
 
 
-def split_markdown(text: str, prose: str) -> Script:
-    """For Markdown that is not MDX, as Vue and Markdoc read it. `prose` is the text without its code."""
+def split_markdown(text: str, without_code: Callable[[], str]) -> Script:
+    """For Markdown that is not MDX, as Vue and Markdoc read it. Most pages have no component, and need no masking."""
+    prose = without_code() if _COMPONENT_START.search(text) else ""
     scanner = Scanner(text)
     if "<!--" in prose and _COMPONENT_START.search(prose):
         prose = blank_out(_COMMENT, prose)

@@ -135,7 +135,7 @@ class MaskedSource:
             if self._mdx:
                 script = split_mdx(self.text, keep_code=self._syntax.verbatim)
             else:
-                script = components.split_markdown(self.text, self.prose)
+                script = components.split_markdown(self.text, lambda: self.prose)
             self._scanned = self.text, script
         return self._scanned[1]
 
@@ -176,6 +176,8 @@ class MaskedSource:
 
     def attribute_ids(self) -> set[str]:
         """From `{#id}` and `{: id="x"}`, wherever they stand."""
+        if not any(map(_ID.search, _ATTRIBUTES.findall(self.text))):
+            return set()  # Some generators need the prose for nothing else.
         return {name for braces in _ATTRIBUTES.findall(self.prose) for name in _ID.findall(braces)}
 
     def loose_headings(self) -> list[str]:

@@ -43,8 +43,7 @@ def github_anchors(content: Content) -> Anchors:
     # GitHub ignores `{#id}`, but a file that has one is written for a renderer that does not.
     names.update(own[1].lower() for _, text in content.headings if "{" in text and (own := EXPLICIT_ID.search(text)))
     names.update(f"{prefix}-{label.lower()}" for label in content.footnotes for prefix in ("fn", "fnref"))
-    anchors = Anchors(frozenset(names), any_case=True)
-    return with_garbled_names(anchors._replace(doubts=tuple(content.doubts)), content)
+    return with_garbled_names(Anchors(frozenset(names), any_case=True, doubts=tuple(content.doubts)), content)
 
 
 def docutils_id(name: str) -> str:

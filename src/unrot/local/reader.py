@@ -1,7 +1,7 @@
 """The one way from a document to its links' targets, whether it is a file, a link's target or a fetched page."""
 
 from collections.abc import Collection, Container
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from unrot.config.options import InputOptions, LinkOptions
@@ -61,6 +61,7 @@ class Reader:
             verbatim=links.include_verbatim,
             ignored_elements=_checked_selectors(links.exclude_selector),
         )
+        self._syntax_for = cache(lambda spans, context: self._syntax._replace(spans=spans, context=context))
         root = paths.absolute(links.root_dir) if links.root_dir else None
         self.sites = Sites(tree, root, links.generator, Serving(links.index_files, links.fallback_extensions))
         mapped = (entry.partition("=")[0] for entry in inputs.extensions if "=" in entry)
@@ -147,7 +148,7 @@ class Reader:
             content = read_text(finder.passing(self.tree.chunks(document.path)))
             return content, finder.misfit
         data = self.tree.read(document.path) if document.data is None else document.data
-        parse = partial(self._parse_bytes, document, site, self._syntax._replace(spans=spans, context=site is None))
+        parse = partial(self._parse_bytes, document, site, self._syntax_for(spans, site is None))
         if parsed and not self._syntax.ignored_elements:  # The other machine does not know the selectors.
             content = Content(parsed.refs, lambda wanted: parse(data).locate(wanted))
             content.base, content.marking = parsed.base, parsed.marking

@@ -49,6 +49,7 @@ class Site(ABC):
         self.tree = tree
         self.root = root
         self._notes: dict[str, dict[str, list[str]]] = {}
+        self._vaults: dict[str, str | None] = {}  # by a page's folder
 
     @abstractmethod
     def find(self, page: str, link: str, kind: Kind) -> ResolvedPath:
@@ -79,8 +80,11 @@ class Site(ABC):
 
     def vault_of(self, page: str) -> str | None:
         """The folder of the Obsidian vault that holds the page."""
-        above = folders_above(page, self.tree.repository_root(paths.parent(page)) or "/")
-        return next((folder for folder in above if ".obsidian" in self.tree.entries(folder)), None)
+        home = paths.parent(page)
+        if home not in self._vaults:
+            above = folders_above(page, self.tree.repository_root(home) or "/")
+            self._vaults[home] = next((folder for folder in above if ".obsidian" in self.tree.entries(folder)), None)
+        return self._vaults[home]
 
     def scope(self, page: str) -> str:
         """Pages with the same scope resolve every link alike."""

@@ -16,7 +16,10 @@ def absolute(path: str) -> str:
 
 def join(folder: str, relative: str) -> str:
     """`relative` counts from `folder` even if it starts with a slash."""
-    path = posixpath.normpath(f"{folder}/{relative}")
+    path = f"{folder}/{relative}"
+    if "/." not in path and "//" not in path and path[0] == "/" and path[-1] != "/":
+        return path  # Most paths are normal already, and this look takes a third of the time.
+    path = posixpath.normpath(path)
     return path[1:] if path.startswith("//") and folder == "/" else path
 
 
@@ -35,8 +38,8 @@ def name_of(path: str) -> str:
 
 def suffix_of(path: str) -> str:
     """In lower case, without the dot."""
-    _, dot, suffix = name_of(path).rpartition(".")
-    return suffix.lower() if dot else ""
+    _, dot, suffix = path.rpartition(".")
+    return suffix.lower() if dot and "/" not in suffix else ""
 
 
 def inside(path: str, folder: str) -> str | None:

@@ -31,6 +31,7 @@ class DiskTree:
         self._folded: dict[str, dict[str, str]] = {}
         self._roots: dict[str, str | None] = {}
         self._leads_out: dict[str, bool] = {}  # of each symbolic link that a read has passed through
+        self._ways_out: dict[str, str | None] = {}  # the link that leads each folder out of the checkout
         self.unlistable: dict[str, str] = {}  # folders, with the cause
         self.links: set[str] = set()  # the paths of symbolic links
         self.oddities: dict[str, set[str]] = {}  # per folder: dangling links, pipes, sockets and devices
@@ -106,7 +107,13 @@ class DiskTree:
         """
         if self._kind(path) is None or not self.links:
             return None
-        return next((step for step in paths.ancestors(path) if step in self.links and self._is_way_out(step)), None)
+        if path in self.links and self._is_way_out(path):
+            return path
+        folder = paths.parent(path)
+        if folder not in self._ways_out:
+            steps = (step for step in paths.ancestors(folder) if step in self.links)
+            self._ways_out[folder] = next(filter(self._is_way_out, steps), None)
+        return self._ways_out[folder]
 
     def _is_way_out(self, link: str) -> bool:
         if link not in self._leads_out:
