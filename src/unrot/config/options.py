@@ -386,6 +386,16 @@ class FixOptions(Options):
     pull_request: bool = _switch(False, "Propose them on GitHub, and leave these files alone.", in_file=False)
 
 
+class MoveOptions(Options):
+    """How a move is made."""
+
+    title = "Moving"
+
+    dry_run: bool = _switch(False, "Print the move as a diff, and change nothing.", in_file=False)
+    redirect: bool = _switch(True, "Add a redirect from the old address of each page that has moved.")
+    allow_broken: bool = _switch(False, "Move even if some link cannot be mended.", in_file=False)
+
+
 class OutputOptions(Options):
     """What is printed and written."""
 
@@ -446,6 +456,7 @@ GROUPS: tuple[type[Options], ...] = (
     PushOptions,
     ServeOptions,
     FixOptions,
+    MoveOptions,
     OutputOptions,
 )
 

@@ -15,6 +15,7 @@ from unrot.config.options import (
     HistoryOptions,
     InputOptions,
     LinkOptions,
+    MoveOptions,
     NetworkOptions,
     Options,
     OutputOptions,
@@ -48,6 +49,7 @@ class Settings(
     PushOptions,
     ServeOptions,
     FixOptions,
+    MoveOptions,
     OutputOptions,
 ):
     """Values may be given as on the command line (`timeout="5s"`); they are checked and converted when built."""
