@@ -27,24 +27,24 @@ class Partial(Site):
 
     def __init__(self, generator: Generator, github: GitHub) -> None:
         super().__init__(github.tree, github.root)
-        self._generator, self._github = generator, github
+        self.generator, self._github = generator, github
         self.name = generator.name
 
     def find(self, page: str, link: str, kind: Kind) -> ResolvedPath:
-        readers = self._generator.includers_of(page)
+        readers = self.generator.includers_of(page)
         on_github = self._github.find(page, link, kind)
         if is_found(on_github) and not readers and not page.endswith(".qmd"):  # GitHub does not render Quarto's files.
             return on_github
-        if self._generator.may_include(page):
+        if self.generator.may_include(page):
             readers = [*readers[:_MOST_READERS], page]
-        on_site = [self._generator.find(reader, link, kind) for reader in readers[: _MOST_READERS + 1]]
+        on_site = [self.generator.find(reader, link, kind) for reader in readers[: _MOST_READERS + 1]]
         return min([*on_site, on_github], key=_rank)
 
     def find_label(self, page: str, link: str, fragment: str, kind: Kind) -> ResolvedPath | None:
-        return self._generator.find_label(page, link, fragment, kind)
+        return self.generator.find_label(page, link, fragment, kind)
 
     def read(self, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
-        content = self._generator.read(page, format, data, syntax)
+        content = self.generator.read(page, format, data, syntax)
         if all(kind is not Kind.UNDEFINED for _, kind in content.refs):
             return content
         labels = self._labels_around(page)
@@ -61,18 +61,18 @@ class Partial(Site):
 
     def _labels_around(self, page: str) -> set[str]:
         """Of the link definitions in the pages that include this one, and in their other parts."""
-        readers = self._generator.includers_of(page)[:_MOST_READERS]
-        graph = self._generator.include_graph
+        readers = self.generator.includers_of(page)[:_MOST_READERS]
+        graph = self.generator.include_graph
         parts = (part for reader in readers for part in graph.files_in_text(reader, self.tree.text(reader)))
         return {label.lower() for file in {*readers, *parts} for label in _DEFINITION.findall(self.tree.text(file))}
 
     def anchors(self, page: str, format: str, content: Content) -> Anchors:
         on_github = self._github.anchors(page, format, content)
-        readers = self._generator.includers_of(page)
-        shown = [self._generator.anchors(page, format, content)]
+        readers = self.generator.includers_of(page)
+        shown = [self.generator.anchors(page, format, content)]
         # A link to `#name` may mean a heading of the including page, which is worth reading only for such a link.
         if len(readers) <= _MOST_READERS and LINKS_WITHIN_PAGE.search(self.tree.text(page)):
-            shown += (_anchors_of_reader(self._generator, reader) for reader in readers)
+            shown += (_anchors_of_reader(self.generator, reader) for reader in readers)
         elif readers:
             shown.append(Anchors(frozenset(), doubts=(Doubt("a page that includes this one may have it"),)))
         return on_github._replace(
