@@ -1,6 +1,9 @@
+import random
+
 from support import template_sites, tiny_sites
 from support.generators import CASE, GENERATED, MISSING, NO_ANCHOR, detail_on, faults_in, verdict_on, verdicts_in
 from support.tables import table
+from unrot.sites.generators.hugo import destinations
 
 BARE, THEMED, PAGE = {"hugo.toml": ""}, {"hugo.toml": "theme = 'x'"}, "content/a.md"
 UNDER_A_PATH = {"hugo.toml": "theme = 'x'\nbaseURL = 'https://site-a.dev/kiln/'", "static/img/a.png": ""}
@@ -239,6 +242,29 @@ def test_a_doubt_names_its_shortcode(tree):
 def test_what_only_looks_like_a_link_is_none(tree):
     text = '{{< s to="Paris" >}} {{< range to="2.0" src="abc" >}} {{</* s href="/b" */>}} `{{< x href="/b" >}}`'
     assert faults_in(tree, shortcode('{{ .Get "to" }}') | {PAGE: text}) == {}
+
+
+def test_destinations_are_found_from_their_shortcodes_as_by_the_plain_pattern():
+    pieces = ["](", "]: ", "]:  ", '="', "<", ">", " ", "\n", "\t", ")", "{", "https:", "a" * 99, "{{< r >}}", "{{% p"]
+    chance, found = random.Random(1), 0
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=20))
+        expected = [match.span() for match in destinations.PLAIN_PATTERN.finditer(text)]
+        assert [match.span() for match in destinations.IN_DESTINATION.finditer(text)] == expected, text
+        found += len(expected)
+    assert found > 500
+
+
+def test_a_data_file_among_many_has_the_links_that_it_has_alone(tree):
+    files = BARE | {
+        PAGE: "",
+        "data/r/a.yaml": "menu:\n- url: /gone/",
+        "data/r/b.toml": "[[x]]\nlink = 'a'\n[[x]]\nlink = 'a/'\n[[x]]\nlink = 'b'",
+        "data/r/c.json": '{"x": ["/a", "/a/", "/a#", "/a?", "/c/"]}',
+    }
+    alone = faults_in(tree, files)
+    assert len(alone) == 3
+    assert faults_in(tree, files | {f"data/r/{number}.yaml": "title: a" for number in range(101)}) == alone
 
 
 def test_menus(tree):

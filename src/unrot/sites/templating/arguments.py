@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
 from unrot.model import Anchors, Doubt, Kind, Outcome
@@ -14,12 +15,13 @@ from unrot.sites.templating.template import ANY_NAME, Role, Template, Use
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-MEDIA = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|ogg|pdf)(?:[?#]|$)")
-_LINK_NAME = re.compile(r"(?i)(?:\w+[_-])?(?:href|link|url)|src|to|relref|pageref")
-_IMAGE_NAME = re.compile(r"(?i)(?:\w+[_-])?(?:image|img|src|poster)(?:[_-]?(?:url|path|src|light|dark))?|\d")
-_REMOTE = re.compile(r"(?i)(?:https?:)?//|mailto:")
-_NO_PATH = re.compile(r"(?i)[\d.:+%-]*|true|false|none|#|.*(?:\{[{%]|[\n<>*]|\]\().*", re.DOTALL)
-_PLAINLY_A_PATH = re.compile(r"\.{0,2}/|.*(?:/|\.md|\.html)$")
+MEDIA = lazy.pattern(r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|ogg|pdf)(?:[?#]|$)")
+_LINK_NAME = lazy.pattern(r"(?i)(?:\w+[_-])?(?:href|link|url)|src|to|relref|pageref")
+_IMAGE_NAME = lazy.pattern(r"(?i)(?:\w+[_-])?(?:image|img|src|poster)(?:[_-]?(?:url|path|src|light|dark))?|\d")
+_REMOTE = lazy.pattern(r"(?i)(?:https?:)?//|mailto:")
+_NO_PATH = lazy.pattern(r"(?i)[\d.:+%-]*|true|false|none|#|.*(?:\{[{%]|[\n<>*]|\]\().*", re.DOTALL)
+_PLAINLY_A_PATH = lazy.pattern(r"\.{0,2}/|.*(?:/|\.md|\.html)$")
+_HEADING = lazy.pattern(r"\n(?:#{1,6} |[=-]{3,}$)", re.MULTILINE)
 _MOST_NAMESAKES = 50  # Each page of a site may have its own `cover.png`.
 
 
@@ -105,7 +107,8 @@ def add_layout_anchors(masked: MaskedSource, layout: Template, maker: str) -> No
     masked.ids |= layout.ids
     if layout.is_filled_by_script and len(masked.prose.strip()) < 200:
         masked.doubts.append(Doubt(f"a script of {maker} may make it"))
-    has_headings = re.search(r"(?m)^#{1,6} |^[=-]{3,}$", masked.prose)
+    copies_ids = any(rule.names.startswith(ANY_NAME) for rule in layout.id_rules)
+    has_headings = copies_ids and _HEADING.search(f"\n{masked.prose}")
     for rule in layout.id_rules:
         if not has_headings or not rule.names.startswith(ANY_NAME):
             masked.doubts.append(Doubt(f"{maker} may make it", rule.names))

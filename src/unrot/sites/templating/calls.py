@@ -1,16 +1,18 @@
 """Calls of shortcodes and includes in a page, with their arguments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-_ARGUMENT = re.compile(
+from unrot import lazy
+
+_ARGUMENT = lazy.pattern(
     r"""(?:(?P<name>[\w-]++)\s*+=\s*+)?"""
     r"""(?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>[^']*+)'|`(?P<raw>[^`]*+)`|(?P<bare>[^\s,"'`]++))"""
 )
 TERA_ARGUMENTS = r"""(?P<arguments>(?:"[^"]*+"|'[^']*+'|`[^`]*+`|[^"'`(){}]){0,2000}+)"""
-_NOT_PROSE = re.compile(r"\{[{%].*?(?:[%}]\}|$)|^[^{]*?[%}]\}|<[^<>]*>|^\s*\d+\.")
+_NOT_PROSE = lazy.pattern(r"\{[{%].*?(?:[%}]\}|$)|^[^{]*?[%}]\}|<[^<>]*>|^\s*\d+\.")
 
 
 class Argument(NamedTuple):
@@ -34,9 +36,11 @@ class Call(NamedTuple):
         return self._replace(arguments=[argument for argument in self.arguments if argument.is_quoted])
 
 
-def calls_in(text: str, pattern: re.Pattern[str]) -> Iterator[Call]:
-    """The pattern has the groups `name` and `arguments`."""
+def calls_in(text: str, pattern: re.Pattern[str], is_wanted: Callable[[str], bool] | None = None) -> Iterator[Call]:
+    """The pattern has the groups `name` and `arguments`. `is_wanted` is asked about each name."""
     for call in pattern.finditer(text):
+        if is_wanted and not is_wanted(call["name"]):
+            continue
         numbers = count()
         arguments = []
         for match in _ARGUMENT.finditer(text, *call.span("arguments")):

@@ -2,14 +2,15 @@
 
 import re
 
+from unrot import lazy
 from unrot.extract.content import blank, blank_out
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt
 from unrot.sites.templating.template import LIQUID, read_template
 
-ACTION = re.compile(r"\{\{[^{}\n]{0,500}\}\}|\{%[^{}\n]{0,500}%\}")
-_VERBATIM = re.compile(r"\{%-?\s*(highlight|comment)\b[^%]*%\}(?:(?!\{%-?\s*\1).)*?\{%-?\s*end\1\s*-?%\}", re.DOTALL)
-_NOT_RUN = re.compile(
+ACTION = lazy.pattern(r"\{\{[^{}\n]{0,500}\}\}|\{%[^{}\n]{0,500}%\}")
+_VERBATIM = lazy.pattern(r"\{%-?\s*(highlight|comment)\b[^%]*%\}(?:(?!\{%-?\s*\1).)*?\{%-?\s*end\1\s*-?%\}", re.DOTALL)
+_NOT_RUN = lazy.pattern(
     r"\{%-?\s*(raw|comment|verbatim)\s*-?%\}.*?(?:\{%-?\s*end\1\s*-?%\}|\Z)|\{#\s(?:(?!\{#).)*?#\}", re.DOTALL
 )
 _STRING = r"""(?:"[^"]*+"|'[^']*+')"""

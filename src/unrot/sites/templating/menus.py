@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Cursor, blank_out
 from unrot.model import Kind
 from unrot.sites.generator import Generator
@@ -18,25 +19,42 @@ from unrot.sites.templating.template import COMMENT
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_NAVIGATION = re.compile(r"(?i)nav|menu|side_?bar|(?<![a-z])toc|header|footer|links")
-_LINK_KEY = re.compile(r"(?i)(?:\w+[_-])?(?:url|link|href|permalink)|path|to|page|file|slug|ref")
-_URL_KEY = re.compile(r"(?i)url|link|href|permalink")
-_NO_PAGE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|//|#|$|.*[\s{$*]", re.DOTALL)
-_OWN_ADDRESS = re.compile(r"\$BASE_URL|\{\{\s*site\.baseurl\s*\}\}")
-_ROOT_LINK = re.compile(
+_NAVIGATION = lazy.pattern(r"(?i)nav|menu|side_?bar|(?<![a-z])toc|header|footer|links")
+_LINK_KEY = lazy.pattern(r"(?i)(?:\w+[_-])?(?:url|link|href|permalink)|path|to|page|file|slug|ref")
+_URL_KEY = lazy.pattern(r"(?i)url|link|href|permalink")
+_NO_PAGE = lazy.pattern(r"(?i)[a-z][a-z0-9+.-]*:|//|#|$|.*[\s{$*]", re.DOTALL)
+_OWN_ADDRESS = lazy.pattern(r"\$BASE_URL|\{\{\s*site\.baseurl\s*\}\}")
+_ROOT_LINK = lazy.pattern(
     r"""<a\s[^<>]{0,200}?href=["'](?:\{\{\s*site\.baseurl\s*\}\}|\{\{\s*["'])?(/\w[\w./#-]*+)"""
     r"""(?:["'](?!\s*\|)|["']\s*\|\s*(?:relative_url|url|relURL|relLangURL)\s*\}\}["'])"""
 )
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HTML_COMMENT = lazy.pattern(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_DATA_SUFFIXES = ("yml", "yaml", "json", "toml")
+# In lower case: a path from the root or to a page, a link's key with no full URL after it, or a menu's key.
+_SIGN_OF_LINKS = lazy.pattern(
+    r"""[\s"'\[](?:\.{0,2}/\w|(?:[\w-]*[_-])?(?:url|link|href|permalink|path|to|page|file|slug|ref)["']?[ \t]*[:=]"""
+    r"""(?!\s*["']?https?:))|(?:nav|menu|side_?bar|toc(?<![a-z]toc)|header|footer|links)[\w-]*+["']?[ \t]*[]:=]"""
+)
+_FEWEST_UNDER_OTHER_KEYS = 4  # values that lead to pages, where the key does not say that they are links
+_MOST_OTHER_FILES = 100  # in one folder
 _LARGEST_OTHER_FILE = 50_000  # YAML is slow to parse, and a large data file is seldom a menu unless it is named so.
 
 
 def in_data_files(site: Generator, folder: str) -> Iterator[NavigationLink]:
-    for file in files_under(site.tree, folder):
-        if paths.suffix_of(file) in ("yml", "yaml", "json", "toml"):
-            name = paths.inside(file, folder) or ""
-            if _NAVIGATION.search(name) or len(site.tree.text(file)) <= _LARGEST_OTHER_FILE:
-                yield from in_settings(site, read_data_or_nothing(site.tree, file), name)
+    files = [file for file in files_under(site.tree, folder) if paths.suffix_of(file) in _DATA_SUFFIXES]
+    sizes = Counter(map(paths.parent, files))
+    for file in files:
+        name = paths.inside(file, folder) or ""
+        is_record = sizes[paths.parent(file)] > _MOST_OTHER_FILES
+        if _NAVIGATION.search(name) or _may_hold_links(site.tree.text(file), is_record=is_record):
+            yield from in_settings(site, read_data_or_nothing(site.tree, file), name)
+
+
+def _may_hold_links(text: str, *, is_record: bool) -> bool:
+    """A record is one of many like files. Parsing the 1,167 of opentelemetry.io took 380 ms, and found no link."""
+    if len(text) > _LARGEST_OTHER_FILE:
+        return False
+    return not is_record or bool(_SIGN_OF_LINKS.search(f"\n{text.lower()}"))
 
 
 def in_templates(site: Generator) -> Iterator[NavigationLink]:
@@ -92,6 +110,8 @@ def _path_of(setting: Setting) -> str:
 
 
 def _links_among(site: Generator, group: list[Setting], key: str, *, is_named: bool) -> Iterator[NavigationLink]:
+    if len(group) < _FEWEST_UNDER_OTHER_KEYS and not _LINK_KEY.fullmatch(key):
+        return
     folders_of = {path: _folders_of(site, path) for path in map(_path_of, group)}
     counts = Counter(folder for folders in folders_of.values() for folder in folders)
     best = min(counts, key=lambda folder: (-counts[folder], len(folder), folder), default="")
@@ -102,7 +122,7 @@ def _links_among(site: Generator, group: list[Setting], key: str, *, is_named: b
     elif _LINK_KEY.fullmatch(key):
         are_links = counts[best] * 2 >= total if is_named else counts[best] * 3 >= total * 2
     else:
-        are_links = counts[best] >= 4 and counts[best] * 5 >= total * 4
+        are_links = counts[best] >= _FEWEST_UNDER_OTHER_KEYS and counts[best] * 5 >= total * 4
     if not are_links:
         return
     # Sections may each have a folder of their own. One that explains a single value is likely chance.
@@ -114,10 +134,12 @@ def _links_among(site: Generator, group: list[Setting], key: str, *, is_named: b
         yield NavigationLink(setting, Kind.UNROOTED, f"{folder}/{path.lstrip('/')}")
 
 
+@per_site
 def _folders_of(site: Generator, link: str) -> set[str]:
     """The starts of URLs that make the link lead to something."""
     path = paths.join("/", re.split("[#?]", link)[0])
-    folders = set(_folders_by_ending(site).get(_ending(path), ()))
+    ending = _ending(path)
+    folders = set(_folders_by_ending(site, paths.name_of(ending)).get(ending, ()))
     is_source = paths.join(site.contents[0], path) in site.urls
     if is_source or site.served(path) or site.served(path.removeprefix(site.base) or "/"):
         folders.add("")
@@ -125,13 +147,24 @@ def _folders_of(site: Generator, link: str) -> set[str]:
 
 
 def _ending(url: str) -> str:
-    return re.sub(r"(?:/index)?\.html$|/$", "", url)
+    if url.endswith(".html"):
+        return url.removesuffix(".html").removesuffix("/index")
+    return url.removesuffix("/")
 
 
 @per_site
-def _folders_by_ending(site: Generator) -> dict[str, list[str]]:
+def _folders_by_ending(site: Generator, name: str) -> dict[str, list[str]]:
+    """Of the URLs whose last step is this name."""
     found: dict[str, list[str]] = defaultdict(list)
-    for url in map(_ending, site.urls.values()):
+    for url in _urls_by_name(site).get(name, ()):
         for slash in re.finditer("/", url):
             found[url[slash.start() :]].append(url[: slash.start()])
+    return found
+
+
+@per_site
+def _urls_by_name(site: Generator) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = defaultdict(list)
+    for url in map(_ending, site.urls.values()):
+        found[paths.name_of(url)].append(url)
     return found

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from unrot import lazy
+
 ANY_NAME = ".*"
 
 
@@ -24,26 +26,28 @@ class Language(NamedTuple):
 
 
 GO = Language(
-    parameter=re.compile(r"""\$?\.(?:Get\s+["`]?([\w-]+)["`]?|(?<!\w\.)Params\.(\w+))"""),
-    variable=re.compile(r"\$\w+|(?<![\w)$])\.(?![\w.])"),
-    assignment=re.compile(r"(?P<variable>\$\w+)\s*:?=(?P<expression>.*)", re.DOTALL),
-    base=re.compile(r"\$?\.?[Ss]ite\.BaseURL"),
-    foreign=re.compile(r"://|\w\.Params?\b|\.Param\b|GetRemote"),
-    pastes=re.compile(r"\.(?:Content|RawContent|RenderShortcodes)\b|[Rr]eadFile\b"),
+    parameter=lazy.pattern(r"""\$?\.(?:Get\s+["`]?([\w-]+)["`]?|(?<!\w\.)Params\.(\w+))"""),
+    variable=lazy.pattern(r"\$\w+|(?<![\w)$])\.(?![\w.])"),
+    assignment=lazy.pattern(r"(?P<variable>\$\w+)\s*:?=(?P<expression>.*)", re.DOTALL),
+    base=lazy.pattern(r"\$?\.?[Ss]ite\.BaseURL"),
+    foreign=lazy.pattern(r"://|\w\.Params?\b|\.Param\b|GetRemote"),
+    pastes=lazy.pattern(r"\.(?:Content|RawContent|RenderShortcodes)\b|[Rr]eadFile\b"),
 )
 LIQUID = Language(
-    parameter=re.compile(r"\binclude\.([\w-]+)"),
-    variable=re.compile(r"(?<![.\w])[A-Za-z_][\w-]*"),
-    assignment=re.compile(r"(?:assign|set)\s+(?P<variable>[\w-]+)\s*=(?P<expression>.*)", re.DOTALL),
-    base=re.compile(r"site\.(?:baseurl|url)"),
-    foreign=re.compile(r"://|\b(?:site\.(?!baseurl|url\b)|page\.)"),
+    parameter=lazy.pattern(r"\binclude\.([\w-]+)"),
+    variable=lazy.pattern(r"(?<![.\w])[A-Za-z_][\w-]*"),
+    assignment=lazy.pattern(r"(?:assign|set)\s+(?P<variable>[\w-]+)\s*=(?P<expression>.*)", re.DOTALL),
+    base=lazy.pattern(r"site\.(?:baseurl|url)"),
+    foreign=lazy.pattern(r"://|\b(?:site\.(?!baseurl|url\b)|page\.)"),
 )
 TERA = Language(
-    parameter=re.compile(r"""(?<![.\w"'])(?!(?:page|section|config|body|nth|lang|loop)\b)([A-Za-z_]\w*+)(?![("'=])"""),
-    variable=re.compile(r"(?<![.\w])[A-Za-z_]\w*"),
-    assignment=re.compile(r"set(?:_global)?\s+(?P<variable>\w+)\s*=(?P<expression>.*)", re.DOTALL),
-    base=re.compile(r"config\.base_url"),
-    foreign=re.compile(r"://|\.extra\b"),
+    parameter=lazy.pattern(
+        r"""(?<![.\w"'])(?!(?:page|section|config|body|nth|lang|loop)\b)([A-Za-z_]\w*+)(?![("'=])"""
+    ),
+    variable=lazy.pattern(r"(?<![.\w])[A-Za-z_]\w*"),
+    assignment=lazy.pattern(r"set(?:_global)?\s+(?P<variable>\w+)\s*=(?P<expression>.*)", re.DOTALL),
+    base=lazy.pattern(r"config\.base_url"),
+    foreign=lazy.pattern(r"://|\.extra\b"),
 )
 
 
@@ -90,32 +94,32 @@ class _Value(NamedTuple):
     names: str = ANY_NAME  # a regular expression for what it can be
 
 
-COMMENT = re.compile(
+COMMENT = lazy.pattern(
     r"\{\{-?\s*/\*.*?(?:\*/\s*-?\}\}|\Z)|\{#\s.*?(?:#\}|\Z)|\{%-?\s*comment\b.*?(?:endcomment\s*-?%\}|\Z)"
     r"|<script\b.*?(?:</script>|\Z)",
     re.DOTALL,
 )
-_ACTION = re.compile(r"\{\{-?(?P<output>(?:(?!\{\{).){0,2000}?)-?\}\}|\{%-?(?P<tag>(?:(?!\{%).){0,2000}?)-?%\}", re.S)
-_GO_CONTROL = re.compile(r"(else\s+)?(if|with|range|define|block|end|else)\b(.*)", re.DOTALL)
-_HARMLESS = re.compile(r"\|\s*(?:safe\w*|escape|xml_escape|strip|trim|default\W+)(?=\s*(?:\||$))|[()\s]")
-_JOINS = re.compile(r"\b(?:printf?|[Jj]oin(?:Path)?|add|append|prepend(?!:\s*site\.(?:base)?url)|replace\w*)\b|~")
-_FORMAT = re.compile(r'printf\s+"([^"]*)"')
-_RANDOM = re.compile(r"\b(?:md5|sha\d+|now|shuffle|Rand|get_random|FNV32a)\b")
+_ACTION = lazy.pattern(r"\{\{-?(?P<output>(?:(?!\{\{).){0,2000}?)-?\}\}|\{%-?(?P<tag>(?:(?!\{%).){0,2000}?)-?%\}", re.S)
+_GO_CONTROL = lazy.pattern(r"(else\s+)?(if|with|range|define|block|end|else)\b(.*)", re.DOTALL)
+_HARMLESS = lazy.pattern(r"\|\s*(?:safe\w*|escape|xml_escape|strip|trim|default\W+)(?=\s*(?:\||$))|[()\s]")
+_JOINS = lazy.pattern(r"\b(?:printf?|[Jj]oin(?:Path)?|add|append|prepend(?!:\s*site\.(?:base)?url)|replace\w*)\b|~")
+_FORMAT = lazy.pattern(r'printf\s+"([^"]*)"')
+_RANDOM = lazy.pattern(r"\b(?:md5|sha\d+|now|shuffle|Rand|get_random|FNV32a)\b")
 _SINKS = {
-    Role.PAGE: re.compile(r"GetPage\b|\b(?i:(?:rel)?ref)\s|\bget_(?:page|section)\("),
-    Role.FILE: re.compile(r"[Rr]eadFile\b|\bload_data\((?!\s*url)"),
-    Role.URL: re.compile(r"[Rr]esources\.Get(?:Match)?\b|\b(?:resize_image|get_image_metadata|get_url)\("),
-    Role.HANDED_ON: re.compile(r"^(?:partial\w*|template|include\w*)\b|\bdict\b|::"),
+    Role.PAGE: lazy.pattern(r"GetPage\b|\b(?i:(?:rel)?ref)\s|\bget_(?:page|section)\("),
+    Role.FILE: lazy.pattern(r"[Rr]eadFile\b|\bload_data\((?!\s*url)"),
+    Role.URL: lazy.pattern(r"[Rr]esources\.Get(?:Match)?\b|\b(?:resize_image|get_image_metadata|get_url)\("),
+    Role.HANDED_ON: lazy.pattern(r"^(?:partial\w*|template|include\w*)\b|\bdict\b|::"),
 }
-_SHOWS_AS_CODE = re.compile(r"\b[Hh]ighlight\b|```|<pre\b")
-_EMPTY_HOLDER = re.compile(r"<div\b[^<>]*\bid=[^<>]*>\s*</div>|<(?:redoc|rapi-doc|elements-api)\b")
-_RENDERS = re.compile(r"markdownify|RenderS|\bmarkdown\b")
+_SHOWS_AS_CODE = lazy.pattern(r"\b[Hh]ighlight\b|```|<pre\b")
+_EMPTY_HOLDER = lazy.pattern(r"<div\b[^<>]*\bid=[^<>]*>\s*</div>|<(?:redoc|rapi-doc|elements-api)\b")
+_RENDERS = lazy.pattern(r"markdownify|RenderS|\bmarkdown\b")
 # A marker stands for an action in the template's text: the index of its value, or nothing for a condition.
-_MARKER = re.compile("\0(\\d*)\1")
+_MARKER = lazy.pattern("\0(\\d*)\1")
 _QUOTED = r"""=(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
-_LINK = re.compile(rf"\b(?:href|src|poster){_QUOTED}|\]\(([^)\s]+)")
-_ID = re.compile(rf"(?:(?<![\w:-])id|<a\s+name){_QUOTED}|\{{:?\s*#([^\s{{}}]+)\s*\}}")
-_HEADING = re.compile("^(?:\0\1)*#{1,6} +(.+)", re.MULTILINE)
+_LINK = lazy.pattern(rf"\b(?:href|src|poster){_QUOTED}|\]\(([^)\s]+)")
+_ID = lazy.pattern(rf"(?:(?<![\w:-])id|<a\s+name){_QUOTED}|\{{:?\s*#([^\s{{}}]+)\s*\}}")
+_HEADING = lazy.pattern("^(?:\0\1)*#{1,6} +(.+)", re.MULTILINE)
 
 
 def read_template(text: str, language: Language) -> Template:

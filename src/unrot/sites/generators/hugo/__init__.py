@@ -1,7 +1,6 @@
 """Hugo: links are URLs, unless a render hook looks them up as pages, as the `ref` shortcode does."""
 
-import re
-
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo import shortcodes
 from unrot.sites.generators.hugo.content import SETTINGS_FILE, content_of, read_settings
@@ -15,7 +14,7 @@ from unrot.sites.templating import arguments
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
-_OWN_SETTING = re.compile(r"(?i)baseurl|theme\b|languageCode|contentDir|pageRef|\[(?:menus?\.|params\]|markup\b)")
+_OWN_SETTING = lazy.pattern(r"(?i)baseurl|theme\b|languageCode|contentDir|pageRef|\[(?:menus?\.|params\]|markup\b)")
 
 
 def _is_here(tree: Tree, folder: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.markdown import FRONT_MATTER
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo.front import Front, read_front, render_option
@@ -16,12 +17,12 @@ from unrot.sites.spec import per_site
 from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
 
-SETTINGS_FILE = re.compile(r"(?:hugo|config)\.(?:toml|ya?ml|json)")
-_SECTION_FILE = re.compile(r"(?:languages|module|markup|menus?|params|permalinks|taxonomies)(?:\.[\w-]+)?\.\w+")
-_TEMPLATE_MARK = re.compile(r"[-_.](?:template|tmpl|tpl|example|sample)(?=\.\w+$)")
+SETTINGS_FILE = lazy.pattern(r"(?:hugo|config)\.(?:toml|ya?ml|json)")
+_SECTION_FILE = lazy.pattern(r"(?:languages|module|markup|menus?|params|permalinks|taxonomies)(?:\.[\w-]+)?\.\w+")
+_TEMPLATE_MARK = lazy.pattern(r"[-_.](?:template|tmpl|tpl|example|sample)(?=\.\w+$)")
 _PAGE_SUFFIXES = (*MARKDOWN, "html", "adoc", "rst", "org", "pdc")
-_SPACES = re.compile(r"\s+")
-_NOT_IN_URLS = re.compile(r"[^\w./#+~@:-]")
+_SPACES = lazy.pattern(r"\s+")
+_NOT_IN_URLS = lazy.pattern(r"[^\w./#+~@:-]")
 
 
 class Entry(NamedTuple):
@@ -76,6 +77,7 @@ class HugoContent:
         self._ugly_urls = settings.get("uglyURLs")
         self._folders_above = cache(paths.ancestors)
         self._permalink_pattern = cache(self._find_permalink_pattern)
+        self.canonifies_urls = settings.get("canonifyURLs").is_on()
         self.taxonomies = [one.text() for one in settings.get("taxonomies").table().values()] or ["tags", "categories"]
 
     @cached_property
@@ -245,14 +247,14 @@ class HugoContent:
         found: dict[tuple[str, str], str] = {}
         for entry in self.entries:
             key = _key(entry.logical)
-            for language in (entry.language, ""):
-                found.setdefault((language, key), entry.path)
-                found.setdefault((language, paths.name_of(key)), entry.path)
+            for name in (key, paths.name_of(key)):
+                found.setdefault((entry.language, name), entry.path)
+                found.setdefault(("", name), entry.path)
         return found
 
     def keys_for(self, page: Entry, link: str) -> list[str]:
         """Where Hugo's GetPage looks: beside the page, from the top, and by bare name."""
-        stem = re.sub(r"\.(?:md|markdown|html|adoc)$", "", link)
+        stem = link.rpartition(".")[0] if link.endswith((".md", ".markdown", ".html", ".adoc")) else link
         name, _, language = stem.rpartition(".")
         stem = name if language.lower() in self.languages else stem
         folder = paths.parent(page.logical)
@@ -262,9 +264,11 @@ class HugoContent:
         return [*(_key(paths.join(start, stem)) for start in (*starts, "/")), _key(stem).strip("/")]
 
     def look_up(self, keys: list[str], *languages: str) -> str | None:
-        return next(
-            (file for language in languages for key in keys if (file := self._by_key.get((language, key)))), None
-        )
+        for language in languages:
+            for key in keys:
+                if file := self._by_key.get((language, key)):
+                    return file
+        return None
 
 
 @per_site
@@ -276,6 +280,11 @@ def content_of(site: Generator) -> HugoContent:
 def goldmark(site: Generator) -> Setting:
     """The settings of Hugo's Markdown parser."""
     return site.settings.get("markup", "goldmark")
+
+
+@per_site
+def is_on_in_goldmark(site: Generator, *keys: str) -> bool:
+    return goldmark(site).get(*keys).is_on()
 
 
 def _without_index(logical: str) -> str:

@@ -1,7 +1,6 @@
 """Where a link in a Hugo page leads: as a URL, through a render hook, or as a `ref`."""
 
-import re
-
+from unrot import lazy
 from unrot.model import Kind, Outcome, Verdict
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator, is_found
@@ -13,7 +12,7 @@ from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
 from unrot.urls import paths
 
-_HOOK = re.compile(r"/render-(?:link|image)\.")
+_HOOK = lazy.pattern(r"/render-(?:link|image)\.")
 
 
 @per_site
@@ -29,9 +28,15 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
         return find_ref(site, page, link)
     if kind is Kind.UNROOTED:
         return find_argument(site, page, link)
-    hook = _link_hook(site)
-    gets_base = site.settings.get("canonifyURLs").is_on() or (hook is not None and kind is not Kind.HTML)
-    if gets_base and _is_in_own_folder(site, link):
+    hook = None if kind is Kind.HTML else _link_hook(site)
+    if hook is None:
+        return _find_url(site, page, link, kind, gets_base=content_of(site).canonifies_urls)
+    return _find_through_hook(site, page, link, kind, hook)
+
+
+def _find_url(site: Generator, page: str, link: str, kind: Kind, *, gets_base: bool) -> ResolvedPath:
+    """`gets_base` says whether Hugo puts the site's base in front of a link from the root."""
+    if gets_base and site.base and _is_in_own_folder(site, link):
         resolved = arguments.find_from_root(site, page, link)
     else:
         resolved = site.at_url(page, link, kind, content_of(site).url_of_draft(page))
@@ -41,15 +46,20 @@ def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
     if not is_found(resolved) and link.startswith("/") and _is_on_netlify(site):
         # Netlify ignores a final slash, and the case of letters.
         resolved = site.served(link.rstrip("/").lower(), kind) or resolved
-    if kind is Kind.HTML or hook is None:
-        return resolved
+    return resolved
+
+
+def _find_through_hook(site: Generator, page: str, link: str, kind: Kind, hook: str) -> ResolvedPath:
+    """A hook looks a link up as a page or a resource, and leaves it as a URL if that fails."""
     content, is_rooted = content_of(site), link.startswith("/")
-    if is_found(resolved) and not is_rooted:
+    resolved = None if is_rooted else _find_url(site, page, link, kind, gets_base=True)
+    if resolved and is_found(resolved):
         return resolved
     entry = content.entry_of(page)
     keys = content.keys_for(entry, link)
     if in_own_language := content.look_up(keys, entry.language):
         return site.at_file(in_own_language)
+    resolved = resolved or _find_url(site, page, link, kind, gets_base=True)
     if is_found(resolved):
         return resolved
     folders = (paths.parent(page), *in_site_and_themes(site, "assets"), *site.statics)
@@ -131,8 +141,9 @@ def _static_mounts(site: Generator) -> list[tuple[str, str]]:
 
 
 def mounted_file(site: Generator, url: str) -> str | None:
+    path = f"static{url}"
     for source, target in _static_mounts(site):
-        inner = paths.inside(f"static{url}", target)
+        inner = paths.inside(path, target) if path.startswith(target) else None
         if inner is not None and site.tree.is_file(file := paths.join(site.root, f"{source}/{inner}")):
             return file
     return None

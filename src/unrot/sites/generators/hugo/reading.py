@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
@@ -10,22 +11,23 @@ from unrot.extract.slugs import github_slug, numbered
 from unrot.model import Doubt, Kind, Link
 from unrot.sites.generator import Generator, smart_dashes
 from unrot.sites.generators.hugo import shortcodes
-from unrot.sites.generators.hugo.content import content_of, goldmark
+from unrot.sites.generators.hugo.content import content_of, goldmark, is_on_in_goldmark
 from unrot.sites.generators.hugo.navigation import menu_entries_in
 from unrot.sites.generators.hugo.themes import page_layout, themes
 from unrot.sites.settings.data import front_matter, front_matter_in
 from unrot.sites.settings.value import ABSENT, Setting
 from unrot.sites.site import only_remote
-from unrot.sites.spec import Slug
+from unrot.sites.spec import Slug, per_site
 from unrot.sites.templating import arguments
 from unrot.sites.templating.front_matter import mark_setting
 from unrot.urls import paths
 
-_REF = re.compile(
+_REF = lazy.pattern(
     r"""\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["'`]?([^"'`{}]*?)["'`]?\s*(\w+=[^{}]*)?[>%]\}\}/?(#.*)?""", re.IGNORECASE
 )
-_PARAM = re.compile(r"""\{\{[<%]\s*param\s+["`]?([\w.-]+)["`]?\s*[>%]\}\}""")
-_TERM = re.compile(r"^(\S.*)\n(?=(?:\S.*\n){0,3}?\n?: )", re.MULTILINE)
+_PARAM = lazy.pattern(r"""\{\{[<%]\s*param\s+["`]?([\w.-]+)["`]?\s*[>%]\}\}""")
+_NOT_ASCII = lazy.pattern(r"[^\x00-\x7f]+")
+_TERM = lazy.pattern(r"^(\S.*)\n(?=(?:\S.*\n){0,3}?\n?: )", re.MULTILINE)
 
 
 def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
@@ -45,7 +47,7 @@ def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
     mark_setting(masked, front.get("manualLinkRelref"), Kind.DOCUMENT)
     _add_layout_anchors(site, page, masked, front)
     masked.ids |= masked.attribute_ids()
-    if goldmark(site).get("parser", "autoDefinitionTermID").is_on():
+    if is_on_in_goldmark(site, "parser", "autoDefinitionTermID"):
         # Terms and headings are numbered together.
         masked.ids.update(numbered(map(_slug, [*_TERM.findall(masked.text), *masked.loose_headings()])))
 
@@ -69,16 +71,17 @@ def rewrite(site: Generator, page: str, link: Link) -> Link | None:
         name, more_arguments, fragment = ref.groups("")
         return None if more_arguments else link._replace(kind=Kind.DOCUMENT, destination=name + fragment)
     # Unless told otherwise, Hugo drops raw HTML.
-    return link if link.kind is not Kind.HTML or goldmark(site).get("renderer", "unsafe").is_on() else None
+    return link if link.kind is not Kind.HTML or is_on_in_goldmark(site, "renderer", "unsafe") else None
 
 
+@per_site
 def _parameter(site: Generator, page: str, name: str) -> str:
     """From the page's front matter, a section's cascade, or the settings. Empty if it is not known."""
     keys = name.split(".")
     holders = [front_matter(site.tree, page, re.escape(keys[0]), "params")]
     for folder in paths.ancestors(paths.parent(page)):
         if site.within_contents(folder) is not None:
-            holders += front_matter(site.tree, f"{folder}/_index.md", "cascade").get("cascade").items()
+            holders += _cascades_in(site, folder)
     holders += site.settings.get("cascade").items()
     language = content_of(site).languages.get(content_of(site).entry_of(page).language, ABSENT)
     for holder in (*holders, language.get("params"), site.settings.get("params")):
@@ -86,6 +89,11 @@ def _parameter(site: Generator, page: str, name: str) -> str:
             is_for_some_pages = holder.get("target").is_set or holder.get("_target").is_set
             return "" if is_for_some_pages or page not in site.urls else value
     return ""
+
+
+@per_site
+def _cascades_in(site: Generator, folder: str) -> list[Setting]:
+    return front_matter(site.tree, f"{folder}/_index.md", "cascade").get("cascade").items()
 
 
 def slugs(site: Generator) -> list[Slug]:
@@ -100,7 +108,13 @@ def slugs(site: Generator) -> list[Slug]:
 
 def _slug(text: str) -> str:
     """Unlike GitHub, Hugo drops combining marks."""
-    return "".join(sign for sign in github_slug(text.strip()) if not unicodedata.category(sign).startswith("M"))
+    return _NOT_ASCII.sub(_without_marks, github_slug(text.strip()))
+
+
+def _without_marks(letters: re.Match[str]) -> str:
+    if letters[0].isalpha():  # No mark is a letter.
+        return letters[0]
+    return "".join(sign for sign in letters[0] if not unicodedata.category(sign).startswith("M"))
 
 
 def _ascii_slug(text: str) -> str:

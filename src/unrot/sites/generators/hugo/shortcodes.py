@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo.content import Entry, content_of
+from unrot.sites.generators.hugo.destinations import ANY_SHORTCODE, IN_DESTINATION
 from unrot.sites.generators.hugo.themes import files_by_name, in_site_and_themes, themes, with_partials
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
@@ -14,28 +16,23 @@ from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone,
 from unrot.sites.templating.template import COMMENT, GO, Role, Template, read_template, slugs_around
 from unrot.urls import paths
 
-SHORTCODE = re.compile(
+SHORTCODE = lazy.pattern(
     r"""\{\{[<%]\s*+(?P<name>\w[\w./-]*+)"""
     r"""(?P<arguments>(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|(?!/?[>%]\}\})[^"`{]){0,2000}+)/?[>%]\}\}"""
 )
-_CLOSING = re.compile(r"\{\{[<%]\s*/\s*(\w[\w./-]*)")
-_ANY_FORM = r"\{\{[<%](?!/\*)[^{}]{0,2000}?[>%]\}\}"
-# From the first shortcode or text of a destination to its last shortcode. Angle brackets around it stay outside.
-_IN_DESTINATION = re.compile(
-    r"""(?<=[(\s"'<])(?:(?<=\]\()|(?<=\][:(]\s)|(?<=\]:  )|(?<==["'])|(?<=[(\s]<)(?=https?:|\{\{)|(?<=\]\(<))(?!<)"""
-    rf"(?:[^\s{{)]{{0,200}}+{_ANY_FORM}){{1,8}}"
-)
-_VERBATIM = re.compile(
+_CLOSING = lazy.pattern(r"\{\{[<%]\s*/\s*(\w[\w./-]*)")
+_VERBATIM = lazy.pattern(
     r"\{\{[<%]\s*(highlight|code[\w-]*|mermaid|katex|math|comment|text|tab(?=[^{}]*\b(?:code)?lang=))\b[^{}]*?(?<!/)"
     r"[>%]\}\}(?:(?!\{\{[<%]\s*\1\b).)*?\{\{[<%]\s*/\s*\1\s*[>%]\}\}",
     re.DOTALL,
 )
-_ESCAPED = re.compile(r"\{\{[<%]/\*(?:(?!\{\{).){0,2000}?\*/[>%]\}\}", re.DOTALL)
+_ESCAPED = lazy.pattern(r"\{\{[<%]/\*(?:(?!\{\{).){0,2000}?\*/[>%]\}\}", re.DOTALL)
+_HEADING_WITH_SHORTCODE = lazy.pattern(r"\n#{1,6} (.*\{\{[<%].*)")
 _BUILT_IN = {"ref", "relref", "highlight", "youtube", "vimeo", "instagram", "x", "tweet", "gist", "qr", "param"}
 _DECORATIONS = {"button", "badge", "icon", "figure", "img", "image", "video", "toc", "children", "section", "br"}
-_INCLUDES = re.compile(r"(?i)(?:.*/)?(?:include(?:[_-]?(?:file|md|page|code))?|read[_-]?file)")
-_FIXED_FILE = re.compile(r'\{\{-?\s*(?:os\.R|r)eadFile\s+"([^"]+\.md)"[\s|\w.$]*-?\}\}')
-_MARKDOWN_NAME = re.compile(r'(?<!partial )(?<!partialCached )"((?!_?index\.)[\w./-]+\.md)"')
+_INCLUDES = lazy.pattern(r"(?i)(?:.*/)?(?:include(?:[_-]?(?:file|md|page|code))?|read[_-]?file)")
+_FIXED_FILE = lazy.pattern(r'\{\{-?\s*(?:os\.R|r)eadFile\s+"([^"]+\.md)"[\s|\w.$]*-?\}\}')
+_MARKDOWN_NAME = lazy.pattern(r'(?<!partial )(?<!partialCached )"((?!_?index\.)[\w./-]+\.md)"')
 _FILE_ARGUMENTS = ("0", "file", "path", "page", "src", "filename")
 # These write a `link` out as it is. Hextra's are listed because most sites import it as a module.
 _PLAIN_LINK = read_template('<a href="{{ .Get "link" }}">', GO)
@@ -56,7 +53,18 @@ def _template(site: Generator, name: str) -> Template | None:
     return template._replace(ids=template.ids | called.ids, id_rules=template.id_rules + rules)
 
 
+@per_site
+def _may_include(site: Generator, name: str) -> bool:
+    """Most shortcodes never do, and then their arguments need not be read for it."""
+    template = _template(site, name)
+    roles = {use.role for uses in template.uses.values() for use in uses} if template else set()
+    pastes_text = template is not None and template.pastes_text
+    return bool(Role.FILE in roles or pastes_text or _INCLUDES.fullmatch(name) or _fixed_files(site, name))
+
+
 def _included(site: Generator, call: Call) -> list[Argument]:
+    if not _may_include(site, call.name):
+        return []
     template = _template(site, call.name)
     named = [argument for argument in call.arguments if re.fullmatch(r"[^:*{\n]+", argument.value)]
     if template is None:
@@ -78,7 +86,7 @@ def _included(site: Generator, call: Call) -> list[Argument]:
 
 def includes(site: Generator, masked: MaskedSource) -> Iterator[tuple[int, str]]:
     """Hugo runs the shortcodes in code blocks too."""
-    for call in calls_in(masked.text, SHORTCODE):
+    for call in calls_in(masked.text, SHORTCODE, lambda name: _may_include(site, name)):
         yield from ((argument.offset, argument.value.partition("#")[0]) for argument in _included(site, call))
         yield from ((call.start, name) for name in _fixed_files(site, call.name))
 
@@ -142,15 +150,15 @@ def prepare(site: Generator, masked: MaskedSource) -> None:
         if masked.prose[call.start] == "{":
             _add_anchors(site, masked, call, is_paired=call.name in paired)
             marked += _mark_links(site, masked, call)
-    for heading in re.findall(r"(?m)^#{1,6} (.*\{\{[<%].*)", masked.prose):
-        parts = re.split(_ANY_FORM, re.sub(r"\]\(.*?\)", "", heading))
+    for heading in _HEADING_WITH_SHORTCODE.findall(f"\n{masked.prose}"):
+        parts = re.split(ANY_SHORTCODE, re.sub(r"\]\(.*?\)", "", heading))
         masked.ids.update(slug("".join(parts)) for slug in site.slugs)
         if re.search(r"\w", "".join(parts)):
             masked.doubts.append(Doubt("a shortcode in a heading may make it", slugs_around(parts)))
         else:
             masked.doubts.append(Doubt("a heading that is a shortcode may make it"))
     arguments.hide(masked, marked)
-    masked.shield(_IN_DESTINATION)
+    masked.shield(IN_DESTINATION)
 
 
 def _mark_links(site: Generator, masked: MaskedSource, call: Call) -> list[Argument]:
@@ -167,6 +175,8 @@ def _mark_links(site: Generator, masked: MaskedSource, call: Call) -> list[Argum
 
 def _known_template(site: Generator, call: Call) -> Template | None:
     """Where nothing in the site replaces it."""
+    if call.name not in (*_HEXTRA_LINKS, "figure"):
+        return None
     file = files_by_name(site).get(f"shortcodes/{call.name}", "")
     is_hextra = any("hextra" in name for name in themes(site).names)
     if is_hextra and call.name in _HEXTRA_LINKS and not file.startswith(f"{site.root}/layouts/"):

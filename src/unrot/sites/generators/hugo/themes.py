@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.spec import per_site
@@ -10,7 +11,7 @@ from unrot.sites.templating.template import GO, Template, read_template
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_PARTIAL = re.compile(r'\bpartial(?:Cached)?\s+"([^"]+)"')
+_PARTIAL = lazy.pattern(r'\bpartial(?:Cached)?\s+"([^"]+)"')
 _LAYOUT_NAMES = {"home": ("index", "home"), "section": ("list", "section"), "page": ("single", "page")}
 
 

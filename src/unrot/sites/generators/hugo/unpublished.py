@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo.content import content_of
 from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes, with_partials
@@ -12,7 +13,7 @@ from unrot.sites.spec import per_site
 from unrot.sites.templating.arguments import MEDIA
 from unrot.urls import paths
 
-_THEME_FOLDERS = re.compile(r"/(?:(?:s?css|js|lib|(?:web)?fonts|favicons|icons|svg|images|img)/|[^/]*$)")
+_THEME_FOLDERS = lazy.pattern(r"/(?:(?:s?css|js|lib|(?:web)?fonts|favicons|icons|svg|images|img)/|[^/]*$)")
 
 
 @per_site
