@@ -1,5 +1,6 @@
 from support import tiny_sites
 from support.generators import CASE, GENERATED, MISSING, NO_ANCHOR, faults_in, verdict_on, verdicts_in
+from support.runs import offline
 from support.tables import table
 from support.tiny_zensical import ZENSICAL
 
@@ -311,3 +312,11 @@ FAULTS = {
 @table(("files", "expected"), FAULTS)
 def test_navigation_and_includes_are_links(tree, files, expected):
     assert faults_in(tree, files) == dict.fromkeys(expected, "broken")
+
+
+def test_snippets_that_a_site_leaves_out_on_purpose_are_not_broken(tree):
+    pages = {f"docs/{n}.md": f'--8<-- "extra/{n}.md"' for n in range(21)}
+    tree({"mkdocs.yml": "markdown_extensions: [pymdownx.snippets]"} | pages)
+    assert set(offline().values()) == {GENERATED}
+    tree({"mkdocs.yml": "markdown_extensions: [{pymdownx.snippets: {check_paths: true}}]"})
+    assert set(offline().values()) == {MISSING}

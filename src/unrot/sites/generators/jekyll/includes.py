@@ -117,12 +117,16 @@ def follow_calls(site: Generator, page: str, masked: MaskedSource, code: str) ->
             continue
         maker = f"the tag {call.name}"
         masked.doubts += arguments.doubt_about_titles(call, maker)
-        sources = [text for text in own_plugins(site).values() if re.search(rf"""["':]{call.name}\b""", text)]
-        makes_markup = not sources or re.search(r"\bid=|<h\d|convert|read", "".join(sources))
-        if makes_markup and stands_alone(call, code) and call.name not in paired:
+        if _may_make_markup(site, call.name) and stands_alone(call, code) and call.name not in paired:
             masked.doubts.append(Doubt(f"{maker} may make it", pastes_text=True))
     arguments.hide(masked, marked)
     _drop_doubts_about_small_includes(masked, code)
+
+
+@per_site
+def _may_make_markup(site: Generator, tag: str) -> bool:
+    sources = [text for text in own_plugins(site).values() if re.search(rf"""["':]{tag}\b""", text)]
+    return not sources or bool(re.search(r"\bid=|<h\d|convert|read", "".join(sources)))
 
 
 def _drop_doubts_about_small_includes(masked: MaskedSource, code: str) -> None:

@@ -12,6 +12,8 @@ from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import Includes, per_site
 from unrot.urls import paths
 
+_MOST_MISTAKES = 20  # More missing snippets than this are missing on purpose.
+_OPTIONAL = "check_paths is off, and this site leaves many snippets out on purpose"
 _NAME = r"""(?:https?://[^"'\n]+|[^"':;\n][^"':\n]*)"""
 _LISTED = r"[\w./-]+\.\w+"
 _PART = r"(?::[\w:,-]*)?"
@@ -68,10 +70,22 @@ def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
         return resolved
     if re.search(r"[*\[]", name):
         return unsettled(resolved.path, "the include-markdown plugin expands this pattern")
+    if _are_optional(site):
+        return unsettled(resolved.path, _OPTIONAL)
     # The build makes an ignored file under whichever base it is meant for.
     whys = (site.may_be_made(file) for file in _candidates(site, page, name) if site.tree.is_folder(paths.parent(file)))
     why = next(filter(None, whys), None)
     return unsettled(resolved.path, why) if why else resolved
+
+
+@per_site
+def _are_optional(site: Generator) -> bool:
+    """Unless `check_paths` is on, a snippet that is missing brings nothing. Generated pages use that as a hook."""
+    if extension(site, "pymdownx.snippets", "check_paths").text().lower() == "true":
+        return False
+    names = ((page, match[1]) for page in site.urls for match in _SNIPPET.finditer(site.tree.text(page)) if match[1])
+    missing = {name for page, name in names if not site.first_file(_candidates(site, page, name))}
+    return len(missing) > _MOST_MISTAKES
 
 
 @per_site
@@ -116,4 +130,6 @@ def mark_code_includes(masked: MaskedSource) -> None:
 def find_section(site: Generator, page: str, name: str, section: str) -> ResolvedPath:
     file = site.usual_find_include(page, name).path
     start = re.search(rf"-8<-+[ \t]+\[[ \t]*(?i:start)[ \t]*:[ \t]*{re.escape(section)}[ \t]*\]", site.tree.text(file))
+    if not start and _are_optional(site):
+        return unsettled(file, _OPTIONAL)
     return at_part(file, is_there=bool(start), marker=f"--8<-- [start:{section}]")

@@ -1,0 +1,60 @@
+"""Times unrot beside the strict builds that it replaces, each on a real project with that project's own requirements.
+
+    python bench/builds.py [mkdocs] [sphinx]
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from checkouts import FOLDER, checkout
+from cost import cost, tool
+
+TARGET = 20
+
+
+class Project(NamedTuple):
+    repository: str
+    commit: str
+    requirements: str
+    sources: str
+    build: list[str]  # The folder for its output is added at the end.
+
+
+PROJECTS = {
+    "mkdocs": Project(
+        "argoproj/argo-cd",
+        "37ee0097cf851bc2dd7665fc081bbce61a7e836e",
+        "docs/requirements.txt",
+        "docs",
+        ["mkdocs", "build", "--strict", "--site-dir"],
+    ),
+    "sphinx": Project(
+        "pypa/packaging.python.org", "ab4994857826246587d993862fd4097e36568080", "requirements.txt", "source", ["sphinx-build", "-W", "--jobs", "auto", "source"],
+    ),
+}
+
+
+def measure(name: str, project: Project) -> bool:
+    folder = checkout(project.repository, project.commit)
+    programs = FOLDER / f"{name}-environment" / "bin"
+    if not (programs / project.build[0]).exists():
+        subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+        subprocess.run([programs / "pip", "install", "-q", "-r", folder / project.requirements], check=True)
+    checks = [cost([tool("unrot"), "check", "--offline", "-f", "json", project.sources], cwd=folder) for _ in range(5)]
+    ours = statistics.median(check.seconds for check in checks)
+    with tempfile.TemporaryDirectory() as output:
+        theirs = cost([str(programs / project.build[0]), *project.build[1:], output], cwd=folder).seconds
+        pages = len(list(Path(output).rglob("*.html")))
+    ratio = theirs / ours
+    print(f"{name}: {ratio:.0f} times unrot's time (target {TARGET}); {theirs:.1f} s for {pages} pages, against {ours:.2f}")
+    return pages > 0 and json.loads(checks[0].output)["complete"] and ratio >= TARGET
+
+
+if __name__ == "__main__":
+    results = [measure(name, project) for name, project in PROJECTS.items() if name in (sys.argv[1:] or PROJECTS)]
+    sys.exit(0 if results and all(results) else 1)
