@@ -1,6 +1,6 @@
 """Times unrot beside the strict builds that it replaces, each on a real project with that project's own requirements.
 
-    python bench/builds.py [mkdocs] [sphinx]
+python bench/builds.py [mkdocs] [sphinx]
 """
 
 import json
@@ -34,7 +34,11 @@ PROJECTS = {
         ["mkdocs", "build", "--strict", "--site-dir"],
     ),
     "sphinx": Project(
-        "pypa/packaging.python.org", "ab4994857826246587d993862fd4097e36568080", "requirements.txt", "source", ["sphinx-build", "-W", "--jobs", "auto", "source"],
+        "pypa/packaging.python.org",
+        "ab4994857826246587d993862fd4097e36568080",
+        "requirements.txt",
+        "source",
+        ["sphinx-build", "-W", "--jobs", "auto", "source"],
     ),
 }
 
@@ -51,7 +55,9 @@ def measure(name: str, project: Project) -> bool:
         theirs = cost([str(programs / project.build[0]), *project.build[1:], output], cwd=folder).seconds
         pages = len(list(Path(output).rglob("*.html")))
     ratio = theirs / ours
-    print(f"{name}: {ratio:.0f} times unrot's time (target {TARGET}); {theirs:.1f} s for {pages} pages, against {ours:.2f}")
+    print(
+        f"{name}: {ratio:.0f} times unrot's time (target {TARGET}); {theirs:.1f} s for {pages} pages, against {ours:.2f}"
+    )
     return pages > 0 and json.loads(checks[0].output)["complete"] and ratio >= TARGET
 
 

@@ -61,7 +61,9 @@ def measure(repository: Repository, rounds: int) -> bool:
     pairs = [[cost(command, cwd=folder).seconds for command in commands] for _ in range(rounds)]
     ratio = statistics.median(one / other for one, other in pairs)
     one, other = (statistics.median(times) for times in zip(*pairs, strict=True))
-    print(f"{repository.name}: {ratio:.2f} times lychee's (target {repository.target}); {one:.2f} s against {other:.2f}")
+    print(
+        f"{repository.name}: {ratio:.2f} times lychee's (target {repository.target}); {one:.2f} s against {other:.2f}"
+    )
     print(f"  {compare_lines(ours, theirs)}")
     answer = (ours["summary"]["broken"], ours["summary"]["unsure"])
     is_right = ours["complete"] and answer == (repository.broken, repository.unsure)

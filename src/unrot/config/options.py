@@ -275,6 +275,8 @@ class RedirectOptions(Options):
     from_: tuple[str, ...] = _setting((), values.texts, "OLD",
         "The site's old addresses: a list, a sitemap, an old,new map, a traffic export or an access log.",
         in_file=False)
+    removed: tuple[str, ...] = _setting((), values.texts, "PATH",
+        "An address that was removed on purpose and needs no redirect, such as /old/page/ or /v1/*.")
 
 
 class BaselineOptions(Options):

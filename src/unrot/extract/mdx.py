@@ -9,9 +9,9 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import blank
 from unrot.extract.jsx import Import, Scanner, Tag
-from unrot import lazy
 
 # Stands for what was taken out of a paragraph. Spaces would change a heading's text, and could end the paragraph.
 FILLER = "\x01"
@@ -35,7 +35,10 @@ _DEFINED = re.compile(r"[ \t]*+\n?[ \t]*+(?:<[^<>\n]*+>|[^\s<]++)(?=[ \t]*+(?:\n
 _AUTOLINK = re.compile(r"<(?:[A-Za-z][\w+.-]+:[^\s<>]*+|[\w.+-]++@[\w.-]++)>")
 _RAW_TEXT = re.compile(r"(?!\s*\{)(?:[^<]|<(?!/?s(?:cript|tyle)))*+</s(?:cript|tyle)>")
 _ID_COMMENT = re.compile(r"\{/\* *#")
-_WIDE_GAP = lazy.signed(r"(?m)^((?:(?:>|[-*+]|\d{1,9}[.)]) ){1,9}) (?= {3,}+(?![-*+] |\d+[.)] |>)\S)", signs=('>     ', '-     ', '*     ', '+     ', '.     ', ')     '))
+_WIDE_GAP = lazy.signed(
+    r"(?m)^((?:(?:>|[-*+]|\d{1,9}[.)]) ){1,9}) (?= {3,}+(?![-*+] |\d+[.)] |>)\S)",
+    signs=(">     ", "-     ", "*     ", "+     ", ".     ", ")     "),
+)
 _LONGEST_LINE_START = 200
 _LONGEST_ITEM = 4000
 
