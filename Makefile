@@ -17,6 +17,8 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 bench: .venv/installed-dev
+	$(BIN)/python bench/repositories.py
+	$(BIN)/python bench/builds.py
 	$(BIN)/python bench/run.py
 	$(BIN)/python bench/growth.py
 	$(BIN)/python bench/crawl.py

@@ -38,7 +38,7 @@ PROJECTS = {
         "ab4994857826246587d993862fd4097e36568080",
         "requirements.txt",
         "source",
-        ["sphinx-build", "-W", "--jobs", "auto", "source"],
+        ["sphinx-build", "-W", "--keep-going", "--jobs", "auto", "source"],
     ),
 }
 
@@ -55,9 +55,7 @@ def measure(name: str, project: Project) -> bool:
         theirs = cost([str(programs / project.build[0]), *project.build[1:], output], cwd=folder).seconds
         pages = len(list(Path(output).rglob("*.html")))
     ratio = theirs / ours
-    print(
-        f"{name}: {ratio:.0f} times unrot's time (target {TARGET}); {theirs:.1f} s for {pages} pages, against {ours:.2f}"
-    )
+    print(f"{name}: {ratio:.0f} times unrot's time (target {TARGET}); {theirs:.1f} s against {ours:.2f} s")
     return pages > 0 and json.loads(checks[0].output)["complete"] and ratio >= TARGET
 
 

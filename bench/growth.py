@@ -30,9 +30,9 @@ def start(folder: Path) -> bool:
     pairs = [[cost(command, cwd=folder).seconds for command in commands] for _ in range(40)]
     ratio = statistics.median(ours / bare for ours, bare in pairs)
     print(
-        f"start: {ratio:.1f} times bare Python (target 8); {statistics.median(one for one, _ in pairs) * 1000:.0f} ms"
+        f"start: {ratio:.1f} times bare Python (target 5.5); {statistics.median(one for one, _ in pairs) * 1000:.0f} ms"
     )
-    return ratio <= 8
+    return ratio <= 5.5
 
 
 def links(folder: Path) -> bool:

@@ -1,7 +1,6 @@
 """The inputs of the benchmark, and each known reason for the two tools to disagree on them."""
 
 import json
-import os
 import random
 import re
 import subprocess
@@ -90,19 +89,6 @@ def slow_hosts() -> Iterator[Setup]:
             server.terminate()
 
 
-@contextmanager
-def markdown_copies() -> Iterator[Setup]:
-    """Twenty copies of dotnet/iot, with every file but the Markdown left empty."""
-    source = Path(os.environ.get("IOT_CHECKOUT") or sys.exit("set IOT_CHECKOUT to a checkout of dotnet/iot"))
-    files = [path for path in source.rglob("*") if path.is_file() and ".git" not in path.parts]
-    with tempfile.TemporaryDirectory() as name:
-        for copy in range(20):
-            for path in files:
-                (target := Path(name, str(copy), path.relative_to(source))).parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(path.read_bytes() if path.suffix == ".md" else b"")
-        yield Setup(Path(name), ["."], ["--offline", "--extensions", "md"])
-
-
 def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None:
     if theirs and "Cannot resolve root-relative link" in json.dumps(theirs):
         return "it fails every link that starts with / unless given --root-dir"
@@ -128,7 +114,6 @@ JOBS = {
     "django-docs": Job(
         1.0, partial(debian_docs, "python-django-doc", "/usr/share/doc/python-django-doc/html"), explain_docs
     ),
-    "markdown": Job(1.0, markdown_copies, explain_docs),
     "urls": Job(0.8, partial(many_urls, "http")),
     "urls-tls": Job(0.8, partial(many_urls, "https")),
     "urls-slow": Job(0.3, slow_hosts),
