@@ -101,10 +101,17 @@ def _print(plan: Plan, patch: bytes, settings: Settings) -> None:
             write_atomically(path, data)
         elif format == "text" and settings.pull_request:
             continue  # the pull request shows it, and a CI runner would obey commands in it
-        elif format == "text" and sys.stdout.isatty():
-            console.write(_for_people(patch))
+        elif format == "text":
+            print_patch(patch)
         else:
             console.write_bytes(data)
+
+
+def print_patch(patch: bytes) -> None:
+    if sys.stdout.isatty():
+        console.write(_for_people(patch))
+    else:
+        console.write_bytes(patch)
 
 
 def _for_people(patch: bytes) -> Iterator[str]:

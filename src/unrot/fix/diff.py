@@ -36,8 +36,17 @@ class _Block(NamedTuple):
     lines: list[bytes]
 
 
-def diff(name: str, before: bytes, after: bytes, context: Context, holds_secret: Callable[[str], bool]) -> Diff:
-    old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
+def diff(
+    name: str,
+    before: bytes | None,
+    after: bytes,
+    context: Context,
+    holds_secret: Callable[[str], bool],
+    *,
+    renamed_from: str | None = None,
+) -> Diff:
+    """`before` is None for a new file."""
+    old, new = io.BytesIO(before or b"").readlines(), io.BytesIO(after).readlines()
 
     def can_show(line: bytes) -> bool:
         # Without its zero bytes, a URL in UTF-16 reads as it does in UTF-8.
@@ -50,12 +59,23 @@ def diff(name: str, before: bytes, after: bytes, context: Context, holds_secret:
             shown.append(block)
         else:
             left_out.append(block.start + 1)
-    if not shown:
+    if not shown and not renamed_from:
         return Diff(b"", left_out)
-    first, second = _quoted(f"a/{name}"), _quoted(f"b/{name}")
-    tab = b"\t" if b" " in first else b""
-    header = b"diff --git %b %b\n--- %b%b\n+++ %b%b\n" % (first, second, first, tab, second, tab)
+    first, second = _quoted(f"a/{renamed_from or name}"), _quoted(f"b/{name}")
+    header = b"diff --git %b %b\n" % (first, second)
+    if renamed_from:
+        header += b"rename from %b\nrename to %b\n" % (_quoted(renamed_from), _quoted(name))
+    elif before is None:
+        header += b"new file mode 100644\n"
+        first = b"/dev/null"
+    if shown:
+        header += b"--- %b\n+++ %b\n" % (_ended(first), _ended(second))
     return Diff(header + b"".join(_hunks(old, shown, context, can_show)), left_out)
+
+
+def _ended(name: bytes) -> bytes:
+    """Git marks the end of a name that holds a space."""
+    return name + b"\t" if b" " in name else name
 
 
 def _blocks(old: list[bytes], new: list[bytes]) -> list[_Block]:
@@ -87,7 +107,8 @@ def _hunks(
         while end < min(len(old), group[-1].end + context.after) and can_show(old[end]):
             end += 1
         added = sum(len(block.lines) - (block.end - block.start) for block in group)
-        yield b"@@ -%d,%d +%d,%d @@\n" % (start + 1, end - start, start + 1 + growth, end - start + added)
+        first_line = start + 1 if old else 0
+        yield b"@@ -%d,%d +%d,%d @@\n" % (first_line, end - start, start + 1 + growth, end - start + added)
         growth += added
         position = start
         for block in group:

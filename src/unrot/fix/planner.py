@@ -21,7 +21,7 @@ from unrot.suggest.suggester import Suggester
 from unrot.urls import paths
 
 # A URL in one of these may be read by a program, as in CMakeLists.txt and requirements.txt.
-_MAYBE_CODE = ("text", "json", "xml")
+_MAYBE_CODE = ("text", "csv", "json", "xml")
 _LEGAL_TEXT = re.compile(r"(?:(?:UN)?LICEN[CS]E|COPYING|COPYRIGHT|NOTICE)\b.*|(?i:licen[cs]e)\.\w+")
 _MOST_ROUNDS = 4
 

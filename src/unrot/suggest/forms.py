@@ -11,6 +11,7 @@ from unrot.model import Kind, Outcome
 from unrot.sites.generator import Generator
 from unrot.sites.lookup import look_up
 from unrot.sites.navigation import Navigation
+from unrot.sites.partials import Partial
 from unrot.sites.site import Site
 from unrot.urls import paths, web
 
@@ -84,7 +85,7 @@ def split(link: str, kind: Kind, site: Site, page: str) -> Written | None:
 
 
 def generator_of(site: Site) -> Generator | None:
-    if isinstance(site, Navigation):
+    if isinstance(site, Navigation | Partial):
         return site.generator
     return site if isinstance(site, Generator) else None
 

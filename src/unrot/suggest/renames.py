@@ -50,13 +50,8 @@ class Renames:
             return False
         if step.old_blob == step.new_blob or page_name(step.old) == page_name(step.new):
             return True
-        before, after = map(_text, self._log.blobs(step.old_blob, step.new_blob))
-        old_titles, new_titles = _titles(step.old, before), _titles(step.new, after)
-        if old_titles == new_titles and any(title not in GENERIC_NAMES for title in old_titles):
-            return True
-        # A line that gains nothing but a new destination or indent is still the same line.
-        old_lines, new_lines = _lines(before), _lines(after)
-        return bool(old_lines) and old_lines == new_lines
+        before, after = self._log.blobs(step.old_blob, step.new_blob)
+        return is_same_file(step.old, before, step.new, after)
 
     def _went_with_its_folder(self, step: Departure) -> bool:
         """An index page has no name of its own, but the pages beside it may vouch for their folder's new name."""
@@ -106,6 +101,19 @@ class Renames:
         return 2 * sure_votes > len(members) or (keeps_its_name and sure_votes > 1)
 
 
+def is_same_file(old_path: str, old_bytes: bytes, new_path: str, new_bytes: bytes) -> bool:
+    """Whether a rename kept the file's name, its title or its contents."""
+    if page_name(old_path) == page_name(new_path) or (old_bytes and old_bytes == new_bytes):
+        return True
+    before, after = _text(old_bytes), _text(new_bytes)
+    old_titles, new_titles = titles_of(old_path, before), titles_of(new_path, after)
+    if old_titles == new_titles and any(title not in GENERIC_NAMES for title in old_titles):
+        return True
+    # A line that gains nothing but a new destination or indent is still the same line.
+    old_lines, new_lines = _lines(before), _lines(after)
+    return bool(old_lines) and old_lines == new_lines
+
+
 def _new_folder(folder: str, old: str, new: str | None) -> str | None:
     """The folder in which a file has the place that it had in `folder`."""
     place = old.removeprefix(folder)
@@ -116,7 +124,7 @@ def _text(blob: bytes) -> str:
     return blob.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
 
 
-def _titles(path: str, text: str) -> list[str]:
+def titles_of(path: str, text: str) -> list[str]:
     """All that a page calls itself. A site may give every page the same `<title>`, so its heading counts too."""
     format, text = Formats().of_suffix(paths.suffix_of(path)), text[:_TITLE_REACH]
     titles = []

@@ -1,0 +1,69 @@
+"""`unrot mv`."""
+
+import os
+import sys
+
+from unrot.cli import console
+from unrot.cli.exit_codes import BROKEN, CLEAN
+from unrot.cli.fix import print_patch
+from unrot.config.settings import Settings
+from unrot.errors import UnrotError, UsageError
+from unrot.fix.moves.apply import apply
+from unrot.fix.moves.mentions import note_on_mentions
+from unrot.fix.moves.patch import patch_of
+from unrot.fix.moves.plan import MovePlan, plan_move
+from unrot.fix.moves.request import read_request
+from unrot.model import Watcher
+from unrot.output.terminal import counted, place, safe
+from unrot.results.result import Listing
+from unrot.run.check import Check
+from unrot.run.pipeline import Pipeline, Purpose
+
+
+def mv(operands: list[str], settings: Settings) -> int:
+    if len(operands) != 2:
+        raise UsageError("mv takes an old path and a new one", "For example: unrot mv docs/load.md docs/guide/load.md")
+    old, new, checkout = read_request(*operands)
+    pipeline = _read(checkout, settings)
+    redact = pipeline.access.redact
+    plan = plan_move(pipeline.index, old, new, redirect=settings.redirect)
+    unread = (f"{problem.message}. Its links were not mended" for problem in pipeline.index.problems)
+    notes = [*unread, *plan.notes, *filter(None, [note_on_mentions(plan, checkout)])]
+    breakages = [*plan.obstacles, *(f"{place(at)}: {at.link} cannot be mended" for at in plan.left)]
+    for breakage in breakages:
+        console.say("error", redact(breakage))
+    if breakages and not settings.allow_broken:
+        raise UnrotError("nothing was moved, since the move would break links", "--allow-broken moves all the same.")
+    # The working directory may be what moves, so the names are worked out first.
+    summary = _summary(plan, dry_run=settings.dry_run)
+    if settings.dry_run:
+        patch = patch_of(plan, checkout, redact)
+        print_patch(patch.data)
+        notes += patch.notes
+    else:
+        apply(plan, checkout)
+    for note in notes:
+        for line in redact(note).split("\n"):
+            console.say("note", line)
+    print(safe(summary), file=sys.stderr)
+    return BROKEN if breakages else CLEAN
+
+
+def _read(checkout: str, settings: Settings) -> Pipeline:
+    """Links lead to a file from anywhere in the checkout, including those that a report would pass over."""
+    settings = settings.replace(offline=True, base_url=None)
+    check = Check([checkout], settings, Purpose(Listing(), judges=False), Watcher())
+    try:
+        check.read_files()
+    finally:
+        check.pipeline.index.close()
+    return check.pipeline
+
+
+def _summary(plan: MovePlan, *, dry_run: bool) -> str:
+    move, mend, add = ("Would move", "mend", "add") if dry_run else ("Moved", "mended", "added")
+    parts = [f"{move} {os.path.relpath(plan.old)} to {os.path.relpath(plan.new)}"]
+    parts.append(f"{mend} {counted(plan.mended + len(plan.symbolic_links), 'link')}")
+    if plan.redirects:
+        parts.append(f"{add} {counted(plan.redirects, 'redirect')}")
+    return ", ".join(parts)

@@ -1,0 +1,1 @@
+"""Moves files, and keeps every link leading where it led."""

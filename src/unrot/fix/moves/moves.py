@@ -1,0 +1,62 @@
+"""Which files and folders change their paths."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from unrot.sites.tree import Tree
+from unrot.urls import paths
+
+
+class Moves:
+    def __init__(self, files: Mapping[str, str], folders: Mapping[str, str]) -> None:
+        """Both go from the old path to the new. `files` also holds each file of the folders."""
+        self.files = files
+        self.folders = folders
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        """The old path of each file, by its new one."""
+        return {new: old for old, new in self.files.items()}
+
+    @cached_property
+    def _heirs(self) -> dict[str, str]:
+        """For each folder that loses a file, the folder that takes it."""
+        return {
+            folder: paths.parent(new)
+            for old, new in sorted(self.files.items(), key=lambda move: -move[0].count("/"))
+            for folder in paths.ancestors(paths.parent(old))
+        }
+
+    @property
+    def thinned_folders(self) -> list[str]:
+        return list(self._heirs)
+
+    def after(self, path: str) -> str:
+        """A path in a moved folder goes along even if nothing is there, since the build may make it."""
+        if path in self.files:
+            return self.files[path]
+        for folder in paths.ancestors(path) if self.folders else ():
+            if folder in self.folders:
+                return self.folders[folder] + path.removeprefix(folder)
+        return path
+
+    def heir(self, path: str, after: Tree) -> str:
+        """As `after`, but a folder that is left empty is followed to where its files went."""
+        new = self.after(path)
+        return self._heirs[path] if path in self._heirs and not after.is_folder(new) else new
+
+
+def moves_of(tree: Tree, old: str, new: str) -> Moves:
+    """For one file or folder. A symbolic link to a folder moves as a file does."""
+    if not tree.is_folder(old) or tree.real(old) != old:
+        return Moves({old: new}, {})
+    files = {}
+    folders = [old]
+    for folder in folders:
+        for name, is_folder in sorted(tree.entries(folder).items()):
+            path = paths.join(folder, name)
+            if is_folder and tree.real(path) == path:
+                folders.append(path)
+            else:
+                files[path] = new + path.removeprefix(old)
+    return Moves(files, {old: new})

@@ -1,0 +1,113 @@
+"""A move as a value: what is renamed, what is rewritten, and what would break. Planning it writes nothing."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unrot.extract.formats import WITH_ANCHORS
+from unrot.fix.moves.moves import Moves, moves_of
+from unrot.fix.moves.redirects import plan_redirects
+from unrot.fix.moves.relinker import Relinker
+from unrot.local.index import Index
+from unrot.model import Document, Occurrence
+from unrot.run.pipeline import occurrence_of
+from unrot.urls import paths
+from unrot.workspace.disk import DiskTree
+from unrot.workspace.moved_tree import MovedTree
+
+
+class Rewrite(NamedTuple):
+    before: bytes | None  # None for a new file
+    after: bytes
+
+
+class MovePlan(NamedTuple):
+    """Files go by the paths that they have after the move."""
+
+    old: str
+    new: str
+    moves: Moves
+    rewrites: dict[str, Rewrite]
+    symbolic_links: dict[str, str]  # those that need another target, with that target
+    mended: int  # links
+    redirects: int
+    left: list[Occurrence]  # links that the move breaks, at their places before it
+    obstacles: list[str]  # whatever else it breaks
+    notes: list[str]
+
+
+def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> MovePlan:
+    """The paths are absolute, and nothing is at `new`. Only the index's documents and the moved pages are mended."""
+    tree = index.tree
+    moves = moves_of(tree, old, new)
+    documents = {moves.after(document.path): document for document in _documents(index, moves)}
+    relinker = Relinker(index.reader, MovedTree(tree, moves.origins, {}), moves)
+    moved = [_at(index, document, path) for path, document in documents.items()]
+    rewrites = {}
+    left: list[Occurrence] = []
+    mended = 0
+    for result in relinker.relink(moved, _likely(index, moves)):
+        path = result.document.path
+        unmended = list(result.left)
+        if _is_a_symbolic_link(tree, documents[path].path):
+            unmended += (use for use, _ in result.rewritten)
+        elif result.rewritten:
+            rewrites[path] = Rewrite(result.before, result.after)
+            mended += len(result.rewritten)
+        left += (occurrence_of(documents[path], use) for use in unmended)
+    redirects, notes = 0, list[str]()
+    if redirect:
+        home = next((document.home for document in moved), paths.parent(old))
+        added = plan_redirects(index.reader, relinker.reader, moves, home)
+        redirects, notes = added.added, added.notes
+        for path, text in added.texts.items():
+            is_new = not relinker.reader.tree.is_file(path)
+            rewrites[path] = Rewrite(None if is_new else tree.read(moves.origins.get(path, path)), text)
+    links = dict(_symbolic_links(tree, moves))
+    obstacles = list(_folders_in_settings(index, moves))
+    return MovePlan(old, new, moves, rewrites, links, mended, redirects, sorted(left), obstacles, notes)
+
+
+def _documents(index: Index, moves: Moves) -> Iterator[Document]:
+    """A moved page's own links are mended even if the settings leave it out of a check."""
+    known = {document.path: document for document in index.documents if document.path}
+    yield from known.values()
+    for path in moves.files:
+        is_page = paths.suffix_of(path) in WITH_ANCHORS and path not in index.tree.links
+        if is_page and path not in known and "/node_modules/" not in path and not index.tree.is_ignored(path):
+            home = index.tree.repository_root(paths.parent(path)) or paths.parent(path)
+            yield Document(paths.inside(path, home) or path, index.reader.format_of(path, home), path, home)
+
+
+def _at(index: Index, document: Document, path: str) -> Document:
+    if paths.suffix_of(path) == paths.suffix_of(document.path):
+        return document._replace(path=path)
+    return document._replace(path=path, format=index.reader.format_of(path, document.home))
+
+
+def _likely(index: Index, moves: Moves) -> set[str]:
+    """The moved files, and the documents that link to them or to their folders."""
+    old_paths = {step for path in moves.files for step in paths.ancestors(path)}
+    users = {user.path for path in old_paths for user in index.users_of(path)}
+    return {moves.after(path) for path in (*moves.files, *users)}
+
+
+def _is_a_symbolic_link(tree: DiskTree, path: str) -> bool:
+    return any(step in tree.links for step in paths.ancestors(path))
+
+
+def _symbolic_links(tree: DiskTree, moves: Moves) -> Iterator[tuple[str, str]]:
+    for link in sorted(tree.links):
+        target = tree.real(link)
+        new_target = posixpath.relpath(moves.after(target), paths.parent(moves.after(link)))
+        if new_target != posixpath.relpath(target, paths.parent(link)):
+            yield moves.after(link), new_target
+
+
+def _folders_in_settings(index: Index, moves: Moves) -> Iterator[str]:
+    """A generator looks for its pages and its static files in folders that its settings name or imply."""
+    for old in moves.folders:
+        for site in index.reader.sites.nearby(old, paths.parent(old)):
+            folders = (*site.contents, *site.statics)
+            if moves.after(site.root) == site.root and any(moves.after(folder) != folder for folder in folders):
+                yield f"{site.name} would still look for its files in {paths.name_of(old)}/"

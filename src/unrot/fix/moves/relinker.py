@@ -1,0 +1,249 @@
+"""Rewrites links so that each leads after a move where it led before. It reads trees, and writes nothing.
+
+Each link is resolved twice by its site's own rules, in the tree before the move and in the tree after it. One that no
+longer leads to the same file is stale, even if it still leads somewhere.
+
+One edit can change what other links mean: a chapter is a page only once the summary names it, and a partial counts
+from the pages that include it. So the work goes in rounds. Each starts from a document's first text, in the tree that
+the round before has left, until a round changes nothing.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from unrot.errors import InputError
+from unrot.extract.content import Ref
+from unrot.extract.failures import as_input_error
+from unrot.extract.formats import FORMATS
+from unrot.fix.edits import Position, edit, position_of
+from unrot.fix.moves.meanings import Meaning, meanings_in
+from unrot.fix.moves.moves import Moves
+from unrot.fix.moves.spellings import Ends, spellings
+from unrot.local.reader import Reader, Reading
+from unrot.model import Document, Link, Outcome, Use
+from unrot.sites.generator import Generator
+from unrot.sites.navigation import Navigation
+from unrot.sites.site import Site
+from unrot.urls import paths
+from unrot.workspace.disk import DiskTree
+from unrot.workspace.moved_tree import MovedTree
+
+_MOST_ROUNDS = 6
+_MOST_SPELLINGS = 10
+_FROM_WORST = (Outcome.BROKEN, Outcome.UNSURE, Outcome.SKIPPED, Outcome.OK)
+
+# Says whether a stale link of a document may be rewritten, given where it leads now.
+MayRewrite: TypeAlias = Callable[[Document, Link, Meaning | None], bool]
+
+
+class Relinked(NamedTuple):
+    """What becomes of one document. Its links are placed as in the text before."""
+
+    document: Document
+    before: bytes
+    after: bytes
+    rewritten: list[tuple[Use, str]]  # each link with its new text
+    left: list[Use]  # those that worked, and could not be made to work again
+
+
+class _Past(NamedTuple):
+    """A document before the move."""
+
+    site: Site
+    path: str
+    meanings: dict[Ref, Meaning | None]
+
+
+class Relinker:
+    def __init__(self, before: Reader, after: DiskTree, moves: Moves, may_rewrite: MayRewrite | None = None) -> None:
+        """`after` has the files at their new paths, with no link mended yet. Documents go by their new paths."""
+        self._before = before
+        self._tree = after
+        self._moves = moves
+        self._may_rewrite = may_rewrite
+        self._pasts: dict[str, _Past | None] = {}
+        self._results: dict[str, Relinked] = {}
+        self.texts: dict[str, bytes] = {}
+        self.reader = before.over(after)  # over the tree with `texts` in it
+
+    def relink(self, documents: Sequence[Document], likely: Collection[str]) -> list[Relinked]:
+        """The documents at the `likely` paths are done first, so that each of the others is read only once."""
+        documents = [document for document in documents if not FORMATS[document.format].is_binary]
+        concerned = [document for document in documents if document.path in likely]
+        self._settle(concerned)
+        others = [document for document in documents if document.path not in likely and self._may_be_stale(document)]
+        if others:
+            self._settle([*concerned, *others])
+        return [result for _, result in sorted(self._results.items()) if result.rewritten or result.left]
+
+    def _settle(self, documents: Sequence[Document]) -> None:
+        for _ in range(_MOST_ROUNDS):
+            for document in documents:
+                if result := self._relinked(document):
+                    self._results[document.path] = result
+                else:
+                    self._results.pop(document.path, None)
+            texts = {path: result.after for path, result in self._results.items() if result.rewritten}
+            if texts == self.texts:
+                return
+            self.texts = texts
+            self.reader = self._before.over(MovedTree(self._tree, {}, texts))
+
+    def _may_be_stale(self, document: Document) -> bool:
+        try:
+            with as_input_error():
+                now = dict(meanings_in(self.reader.read(document)))
+        except InputError:
+            return False
+        addresses = tuple(
+            filter(None, (site.address.partition(":")[2] for site in self._nearby(self.reader, document)))
+        )
+
+        def is_suspect(destination: str, meaning: Meaning | None) -> bool:
+            if meaning is None:
+                return destination.partition(":")[2].startswith(addresses)
+            return meaning.outcome is not Outcome.OK or not meaning.is_there or meaning.path in self._moves.origins
+
+        if not any(is_suspect(destination, meaning) for (destination, _), meaning in now.items()):
+            return False
+        past = self._past_of(document)
+        return past is not None and any(not self._holds(past.meanings.get(ref), now[ref]) for ref in now)
+
+    @staticmethod
+    def _nearby(reader: Reader, document: Document) -> list[Generator]:
+        return reader.sites.nearby(paths.parent(document.path), document.home)
+
+    def _past_of(self, document: Document) -> _Past | None:
+        if document.path not in self._pasts:
+            self._pasts[document.path] = self._read_past(document)
+        return self._pasts[document.path]
+
+    def _read_past(self, document: Document) -> _Past | None:
+        path = self._moves.origins.get(document.path, document.path)
+        if not self._before.tree.is_file(path):
+            return None
+        is_same_format = paths.suffix_of(path) == paths.suffix_of(document.path)
+        format = document.format if is_same_format else self._before.format_of(path, document.home)
+        try:
+            with as_input_error():
+                reading = self._before.read(document._replace(path=path, format=format))
+        except InputError:
+            return None
+        assert reading.site
+        return _Past(reading.site, path, dict(meanings_in(reading)))
+
+    def _holds(self, then: Meaning | None, now: Meaning | None) -> bool:
+        """Whether a link still means what it meant."""
+        if then is None:
+            return True
+        if now is None or _FROM_WORST.index(now.outcome) < _FROM_WORST.index(then.outcome):
+            return False
+        if then.is_label and now.is_label:
+            return True
+        if then.is_there:
+            return now.path == self._moves.heir(then.path, self._tree)
+        return now.path in (then.path, self._moves.after(then.path))
+
+    def _relinked(self, document: Document) -> Relinked | None:
+        past = self._past_of(document)
+        if past is None:
+            return None
+        site = self.reader.site_of(document)
+        assert site
+        # To read a navigation file with another text, its whole site is loaded again. So that is done only once.
+        earlier = self._results.get(document.path)
+        if isinstance(site, Navigation) and earlier and not earlier.left:
+            return earlier
+        try:
+            with as_input_error():
+                return self._rewrite(document, site, past)
+        except InputError:
+            return None
+
+    def _rewrite(self, document: Document, site: Site, past: _Past) -> Relinked | None:
+        data = self._tree.read(document.path)
+        read: dict[bytes, tuple[list[Use], list[Meaning | None]]] = {}
+
+        def links_in(text: bytes) -> tuple[list[Use], list[Meaning | None]]:
+            if text not in read:
+                reading = self._read(document, site, text)
+                uses = sorted(reading.uses(), key=lambda use: (use.link.line, use.link.column))
+                read.clear()
+                now = dict(meanings_in(reading))
+                read[text] = uses, [now[link.destination, link.kind] for link, _ in uses]
+            return read[text]
+
+        uses, meanings = links_in(data)
+        links = [use.link for use in uses]
+        wanted = [past.meanings.get((link.destination, link.kind)) for link in links]
+        stale = {
+            number: then
+            for number, (link, then, now) in enumerate(zip(links, wanted, meanings, strict=True))
+            if then and not self._holds(then, now) and (not self._may_rewrite or self._may_rewrite(document, link, now))
+        }
+        if not stale:
+            return None
+        untried: dict[tuple[str, int], Iterator[str]] = {}
+        for number, then in stale.items():
+            key = links[number].written, links[number].kind
+            if key not in untried:
+                untried[key] = self._spellings(document, site, past, links[number], then)
+
+        def written(texts: Mapping[int, str]) -> tuple[bytes, set[int]]:
+            """The text with these links rewritten, and those of them that then lead where they should."""
+            by_position: dict[Position, str] = {position_of(links[number]): text for number, text in texts.items()}
+            edited = edit(
+                data,
+                document.format,
+                links,
+                by_position,
+                lambda text: [use.link for use in links_in(text)[0]],
+                for_sphinx=site.name == "Sphinx",
+            )
+            _, now = links_in(edited.data)
+            return edited.data, {
+                one for one in texts if one in edited.destinations and self._holds(stale[one], now[one])
+            }
+
+        good: dict[int, str] = {}
+        after, is_final = data, True
+        while True:
+            waiting = {number: (links[number].written, links[number].kind) for number in stale if number not in good}
+            texts = {key: next(untried[key], None) for key in dict.fromkeys(waiting.values())}
+            trial = {number: text for number, key in waiting.items() if (text := texts[key]) is not None}
+            if not trial:
+                break
+            after, working = written(good | trial)
+            is_final = working == {*good, *trial}
+            good.update((number, text) for number, text in trial.items() if number in working)
+        while not is_final:
+            after, working = written(good)
+            is_final = working == set(good)
+            good = {number: good[number] for number in working}
+        rewritten = [(uses[number], good[number]) for number in sorted(good)]
+        left = [uses[one] for one, then in stale.items() if one not in good and _is_harmed(then, meanings[one])]
+        return Relinked(document, data, after, rewritten, left)
+
+    def _read(self, document: Document, site: Site, text: bytes) -> Reading:
+        reader = self.reader
+        if isinstance(site, Navigation) and text != reader.tree.read(document.path):
+            reader = reader.over(MovedTree(reader.tree, {}, {document.path: text}))
+        return reader.read(document._replace(data=text), spans=True)
+
+    def _spellings(self, document: Document, site: Site, past: _Past, link: Link, then: Meaning) -> Iterator[str]:
+        target = self._moves.heir(then.path, self._tree)
+        old = Ends(past.site, past.path, then.path, self._before.sites.nearby(paths.parent(then.path), document.home))
+        new = Ends(site, document.path, target, self.reader.sites.nearby(paths.parent(target), document.home))
+        seen = {link.written}
+        for text in islice(spellings(link, old, new, outcome=then.outcome, is_there=then.is_there), _MOST_SPELLINGS):
+            if text not in seen:
+                seen.add(text)
+                yield text
+
+
+def _is_harmed(then: Meaning, now: Meaning | None) -> bool:
+    """For a stale link. One that led to no file is harmed only if its verdict gets worse."""
+    if then.outcome is Outcome.BROKEN:
+        return False
+    return then.is_there or now is None or _FROM_WORST.index(now.outcome) < _FROM_WORST.index(then.outcome)
