@@ -152,7 +152,7 @@ class UrlOptions(Options):
     fail_on_redirect: bool = _switch(False, "Call a link broken if it redirects permanently.")
     allow_redirect: tuple[str, ...] = _setting((), values.patterns, "REGEX",
         "Under --fail-on-redirect, let matching links redirect, and any link redirect to a matching URL.")
-    suggest: bool = _switch(False, "Also ask the Wayback Machine about dead links, and try https for http ones.")
+    suggest: bool = _switch(False, "Also look for dead links' new addresses or archived copies, and try https.")
     accept: frozenset[int] = _setting(frozenset(), values.statuses, "CODES",
         "Statuses that count as ok besides 2xx, such as 403,500..=599.", short="-a")
 

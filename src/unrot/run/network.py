@@ -47,11 +47,11 @@ class Network:
             github_token=bool(settings.github_token),
             github_owner=repository.owner if repository else "",
             github_repository=repository.name if repository else "",
-            forbids=self._forbids,
+            forbids=self.forbids,
             remap=url_filter.remap,
         )
 
-    def _forbids(self, url: str) -> Verdict | None:
+    def forbids(self, url: str) -> Verdict | None:
         """Where no redirect, side request or script may lead. Scripts are spared only the last, so it comes last."""
         return self._url_filter.forbids(url) or self.robots_bar(url) or self._guard.judge(url)
 
@@ -97,6 +97,25 @@ class Network:
         finally:
             await checker.close()
         return responses
+
+    def explore(self, begin: Callable[[RemoteChecker], None], bar: Callable[[str], Verdict | None]) -> None:
+        """Side requests whose answers lead to more, all at one pace. `bar` says where else no redirect may lead."""
+        run_to_end(self._explore(begin, bar))
+
+    async def _explore(self, begin: Callable[[RemoteChecker], None], bar: Callable[[str], Verdict | None]) -> None:
+        policy = replace(
+            self._policy, require_https=False, retries=0, forbids=lambda url: bar(url) or self.forbids(url)
+        )
+        checker = self._new_checker(policy, lambda target, verdict: None, may_cache=False)
+        try:
+            begin(checker)
+            await checker.drain()
+        finally:
+            await checker.close()
+
+    def is_private(self, origin: str) -> bool:
+        """Whether a link was allowed to reach this origin at a private address."""
+        return origin in self._private_origins
 
     def _new_checker(
         self, policy: Policy, settle: Callable[[RemoteTarget, Verdict], None], *, may_cache: bool
