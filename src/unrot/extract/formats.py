@@ -102,6 +102,12 @@ FORMATS: Mapping[str, Format] = {
         encoding_finder="css.encoding_of",
     ),
     "text": Format("text.read_whole_text", suffixes=("txt",), needs_brackets=False),
+    "csv": Format(
+        "csv.read_whole_csv",
+        suffixes_when_named=("csv", "tsv"),
+        media_types=("text/csv", "text/tab-separated-values"),
+        needs_brackets=False,
+    ),
     "json": Format(
         "json.read_json",
         suffixes_when_named=("json", "jsonl", "jsonc", "webmanifest"),

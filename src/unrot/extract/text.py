@@ -1,6 +1,6 @@
 """Plain text, read as a stream so that its size does not matter."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import webencodings
 
@@ -10,6 +10,7 @@ from unrot.extract.content import (
     PLAIN,
     Content,
     Cursor,
+    Mark,
     Syntax,
     from_links,
     unix_newlines,
@@ -18,7 +19,13 @@ from unrot.extract.ignores import Comment, find_comments, ignored_lines
 from unrot.model import Link, Span
 
 
-def read_text(chunks: Iterable[bytes], charset: str | None = None, syntax: Syntax = PLAIN) -> Content:
+def read_text(
+    chunks: Iterable[bytes],
+    charset: str | None = None,
+    syntax: Syntax = PLAIN,
+    find: Callable[[str], Iterable[Mark]] = find_bare,
+) -> Content:
+    """`find` gives the links in each piece of the text, in order."""
     links: list[Link] = []
     comments: list[Comment] = []
     line = column = 1
@@ -26,7 +33,7 @@ def read_text(chunks: Iterable[bytes], charset: str | None = None, syntax: Synta
     for piece in _pieces(decoded):
         cursor = Cursor(piece, line, column)
         if "://" in piece or "@" in piece:
-            links += (Link(to, kind, written, *cursor.at(offset)) for offset, to, kind, written in find_bare(piece))
+            links += (Link(to, kind, written, *cursor.at(offset)) for offset, to, kind, written in find(piece))
         comments += find_comments(piece, line)
         line, column = cursor.at(len(piece))
     content = from_links([_with_span(link) for link in links] if syntax.spans else links)
