@@ -69,7 +69,7 @@ def _ga4(where: str, token: str, tally: Tally, connect: Callable[..., Service]) 
     service = connect("GA4", token or _google_token(connect("Google's sign-in")))
     query = {
         "dateRanges": [{"startDate": f"{DAYS}daysAgo", "endDate": "yesterday"}],
-        "dimensions": [{"name": "pagePath"}, {"name": "hostName"}],
+        "dimensions": [{"name": "pagePathPlusQueryString" if tally.parameters else "pagePath"}, {"name": "hostName"}],
         "metrics": [{"name": "screenPageViews"}],
         "limit": _ROWS,
     }

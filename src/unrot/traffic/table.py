@@ -62,7 +62,7 @@ def read_csv(text: str, tally: Tally, *, has_unfit_bytes: bool = False) -> None:
 
     def has_header(delimiter: str) -> bool:
         try:
-            return any(map(_named_columns, islice(rows(delimiter), _ROWS_ABOVE)))
+            return any(map(named_columns, islice(rows(delimiter), _ROWS_ABOVE)))
         except csv.Error:
             return False
 
@@ -95,7 +95,7 @@ def read_rows(rows: Iterable[Row], tally: Tally, *, has_unfit_bytes: bool = Fals
             _vet_cells(number, [row[at] for at in (columns.page, columns.views, columns.host) if at is not None])
         if columns.label is not None and not page.startswith(("/", "http")) and _is_folder(row[columns.label]):
             raise InputError("these rows are folders, not pages", "In Matomo's export, tick 'Flatten report'.")
-        if not split_page(page) or _named_columns(row) or row[columns.views] in ("", "-"):
+        if not split_page(page) or named_columns(row) or row[columns.views] in ("", "-"):
             continue
         if any(row[columns.width :]):
             hint = "Put quotes around a value with a separator in it, such as 1,200."
@@ -112,7 +112,7 @@ def _vet_cells(number: int, cells: Row) -> None:
 
 def _vet_header(header: NumberedRow, columns: Columns) -> None:
     """A name that cannot be read may be that of a better column than the one that was chosen by its name."""
-    if _named_columns(header.cells) and not re.fullmatch(_VIEWS[0], _plain_name(header.cells[columns.views])):
+    if named_columns(header.cells) and not re.fullmatch(_VIEWS[0], plain_name(header.cells[columns.views])):
         _vet_cells(header.number, header.cells)
 
 
@@ -120,7 +120,7 @@ def _cell_at(row: Row, column: int) -> str:
     return row[column] if column < len(row) else ""
 
 
-def _plain_name(cell: str) -> str:
+def plain_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell[:100].lower())
 
 
@@ -135,7 +135,7 @@ def _is_path(cell: str) -> bool:
 def _find_table(rows: list[list[str]]) -> tuple[int, Columns]:
     """The first row of data, and the columns."""
     for index, row in enumerate(rows):
-        columns = _named_columns(row)
+        columns = named_columns(row)
         if columns and any(split_page(_cell_at(one, columns.page)) for one in rows[index + 1 : index + 50]):
             return index + 1, columns
     start = next((index for index, row in enumerate(rows) if any(map(_is_path, row))), None)
@@ -154,10 +154,10 @@ def _find_table(rows: list[list[str]]) -> tuple[int, Columns]:
     return start, Columns(page, views=counts[0], host=None, label=None, width=max(len(first), len(header)))
 
 
-def _named_columns(row: Row) -> Columns | None:
+def named_columns(row: Row) -> Columns | None:
     if len(row) < 2 or any(map(_is_path, row)) or row[0].startswith("# "):
         return None
-    names = [_plain_name(cell) for cell in row]
+    names = [plain_name(cell) for cell in row]
 
     def best(patterns: Sequence[str]) -> int | None:
         return next((at for one in patterns for at, name in enumerate(names) if re.fullmatch(one, name)), None)

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, urlencode
 
 from unrot.errors import InputError
 from unrot.urls import web
@@ -15,14 +17,15 @@ _TOTALS = {"total", "totals", "sum", "summe", "gesamt", "totaal", "totale", "oth
 
 class Page(NamedTuple):
     host: str  # This is empty if only a path was given.
-    path: str
+    path: str  # with any query
 
 
 class Tally:
     """Keeps the site's views by cleaned path, and all other views by host. No view is counted in both."""
 
-    def __init__(self, site: str) -> None:
-        """With no `site`, every host counts."""
+    def __init__(self, site: str, parameters: Set[str] = frozenset()) -> None:
+        """With no `site`, every host counts. A path keeps those `parameters` of its query that tell pages apart."""
+        self.parameters = parameters
         self.site = site_name(site) if site else ""
         self.views: Counter[str] = Counter()
         self.other_hosts: Counter[str] = Counter()
@@ -36,7 +39,17 @@ class Tally:
         if host and self.site and site_name(host) != self.site:
             self.other_hosts[site_name(host)] += views
         else:
-            self.views[clean_path(parts.path)] += views
+            self.views[clean_path(parts.path) + kept_query(parts.path, self.parameters)] += views
+
+
+def kept_query(address: str, parameters: Set[str]) -> str:
+    """The query with only these parameters, in one order and one spelling. It has its `?`, or is empty."""
+    if not parameters or "?" not in address:
+        return ""
+    query = address.partition("#")[0].partition("?")[2]
+    pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
+    kept = sorted(pair for pair in pairs if pair[0] in parameters)
+    return "?" + urlencode(kept, safe="/:,", errors="surrogateescape", quote_via=quote) if kept else ""
 
 
 def split_page(text: str) -> Page | None:
@@ -55,7 +68,7 @@ def split_page(text: str) -> Page | None:
             return Page("", f"/{text}") if "/" in text or "." in text or text.islower() else None
         text = f"http://{text}"
     url = web.parse(text)
-    return Page(url.host, url.pathname) if url and url.href.startswith(web.WEB) else None
+    return Page(url.host, url.pathname + url.search) if url and url.href.startswith(web.WEB) else None
 
 
 def whole_number(cell: object) -> int | None:
