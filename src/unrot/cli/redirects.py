@@ -38,9 +38,8 @@ def redirects(operands: list[str], settings: Settings) -> int:
 
 
 def _audit(operands: list[str], settings: Settings, watcher: Watcher) -> Audit:
-    audit: Audit
     if not settings.from_ and not any("://" in operand for operand in operands):
-        audit = import_module("unrot.redirects.source").audit_sources(operands, settings, watcher)
+        audit: Audit = import_module("unrot.redirects.source").audit_sources(operands, settings, watcher)
         return audit
     site = only_operand(operands, "--from needs the address of one live site", _EXAMPLE)
     if not settings.from_:
@@ -50,8 +49,9 @@ def _audit(operands: list[str], settings: Settings, watcher: Watcher) -> Audit:
         raise UsageError("--since and --write work on a site's sources, so they cannot go with --from", hint)
     if settings.offline:
         raise UsageError("a live site cannot be audited with --offline")
-    audit = import_module("unrot.redirects.live").audit_site(site, settings, watcher)
-    return audit
+    from unrot.redirects.live import audit_site
+
+    return audit_site(site, settings, watcher)
 
 
 def _exit_code(audit: Audit, *, strict: bool) -> int:

@@ -65,7 +65,7 @@ def _lines(address: Address, style: Style) -> Iterator[str]:
 
 def _way(address: Address) -> str:
     """As in `301 -> /new/ 404`. A host is named only where it changes."""
-    steps = []
+    steps: list[str] = []
     origin = web.origin_of(address.url)
     for hop in address.hops or ():
         status = str(hop.status or "no answer")

@@ -1,0 +1,133 @@
+"""The redirects that an audit proposes, in a form from which each server's rules are written.
+
+A rule matches one address and nothing else. Outside text reaches a rule only percent-encoded or escaped.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unrot.output.terminal import counted
+from unrot.results.audit import Address, Audit
+from unrot.urls import web
+
+_ANYWHERE = "http://site.invalid"
+# RFC 3986 allows the others in a URL too, but servers read them as variables, quotes or the end of a directive.
+_UNSAFE_IN_TARGET = r"""[^A-Za-z0-9._~/?#&=:@+,;!*()%\[\]-]|%(?![0-9A-Fa-f]{2})"""
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_CHARACTER = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+|%[0-9A-Fa-f]{2}|.", re.DOTALL)
+_LONGEST_LINE = 4000  # nginx refuses a longer parameter, and then does not start.
+
+
+class Rule(NamedTuple):
+    path: str  # percent-encoded
+    query: str | None  # None if it holds with any query
+    target: str  # a path or a URL, percent-encoded
+    address: Address
+
+    @property
+    def old(self) -> str:
+        return f"{self.path}?{self.query}" if self.query else self.path
+
+    @property
+    def remark(self) -> str:
+        """It holds no outside text."""
+        address = self.address
+        facts = [address.verdict.reason.value]
+        if address.views is not None:
+            facts.append(counted(address.views, "view"))
+        if address.suggestion and not address.suggestion.sure:
+            facts.append("a guess")
+        return ", ".join(facts)
+
+    @property
+    def hands_query_on(self) -> bool:
+        return self.query is None and not re.search("[?#]", self.target)
+
+
+def rules_of(audit: Audit) -> list[Rule]:
+    """Those for a query come first, so that the rule for the bare path does not catch their requests."""
+    rules: dict[str, Rule] = {}
+    with_own_queries = set()  # paths at which a query chooses a page that no rule may catch
+    for address in audit.addresses:
+        path, query = _path_and_query(address.url)
+        if address.suggestion and address.verdict.needs_attention:
+            target = web.escape(_UNSAFE_IN_TARGET, address.suggestion.link)
+            rule = Rule(path, query or None, target, address)
+            rules.setdefault(web.unescape(rule.old), rule)
+            path, query = _path_and_query(target)
+        if query:
+            with_own_queries.add(path)
+    direct = []
+    for rule in rules.values():
+        if end := _end_of(rule, rules):
+            is_exact = rule.query is None and (rule.path in with_own_queries or _is_script(rule.path))
+            direct.append(rule._replace(target=end, query="" if is_exact else rule.query))
+    return sorted(direct, key=lambda rule: not rule.query)
+
+
+def _is_script(path: str) -> bool:
+    return path == "/" or path.endswith("/index.php")
+
+
+def _path_and_query(address: str) -> tuple[str, str]:
+    url = web.parse(_ANYWHERE + address if address.startswith("/") else address)
+    return (url.pathname, url.search[1:]) if url else (address, "")
+
+
+def _end_of(rule: Rule, rules: dict[str, Rule]) -> str | None:
+    """Where a rule's target has a rule too, it skips that hop. It is None for rules that would loop."""
+    target = rule.target
+    for _ in range(20):
+        following = rules.get(web.unescape(target.partition("#")[0]))
+        if following is None:
+            return target
+        target = following.target
+    return None
+
+
+def request_pattern(rule: Rule) -> str:
+    """A regular expression for the address as clients send it, with each sign raw or escaped.
+
+    A server's decoded path changes on an internal redirect, as from `/` to `/index.php`, so a rule on that would
+    catch other pages. The request itself never changes.
+    """
+    path = _spellings(rule.path, delimiters="/?#")
+    if rule.query is None:
+        return rf"{path}(?:\?\S*)?"
+    if not rule.query:
+        return rf"{path}\??"
+    # A link from a campaign has further parameters at its end.
+    return rf"{path}\?{_spellings(rule.query, delimiters='&=+#')}(?:&(?:utm_|\w*clid=)\S*)?"
+
+
+def _spellings(text: str, delimiters: str) -> str:
+    return "".join(_spellings_of(written, delimiters) for written in _CHARACTER.findall(text))
+
+
+def _spellings_of(written: str, delimiters: str) -> str:
+    character = web.unescape(written)
+    if written in delimiters:
+        return _literal(written)
+    if _UNRESERVED.fullmatch(written):
+        return _literal(written)
+    escaped = written.upper() if written != character else f"%{ord(character):02X}"
+    if re.search("[A-F]", escaped):
+        escaped = f"(?i:{escaped})"
+    may_be_raw = len(character) == 1 and "!" <= character <= "~" and character not in delimiters
+    return f"(?:{escaped}|{_literal(character)})" if may_be_raw else escaped
+
+
+def _literal(character: str) -> str:
+    """Quotes and backslashes are written as numbers, so that no layer of a server's syntax sees them."""
+    if character in "\"'\\":
+        return f"\\x{ord(character):02x}"
+    return f"\\{character}" if character in ".^$*+?()[]{}|" else character
+
+
+def commented(rule: Rule, lines: list[str]) -> Iterator[str]:
+    if max(map(len, lines)) > _LONGEST_LINE:
+        yield f"# {rule.remark}: left out, since the address is too long for a rule\n"
+    else:
+        yield f"# {rule.remark}\n"
+        yield from (f"{line}\n" for line in lines)

@@ -1,0 +1,69 @@
+"""Reads a site's old addresses from whatever `--from` names. Each keeps its own spelling, which a server may mind."""
+
+import re
+from collections.abc import Iterable
+
+from unrot.errors import InputError
+from unrot.extract.formats import looks_like_html
+from unrot.extract.sitemap import is_xml_sitemap, read_sitemap
+from unrot.redirects import old_logs, old_tables
+from unrot.redirects.old_tables import Entry, Origin
+from unrot.traffic import files, sources, table
+from unrot.traffic.tally import Tally, split_page
+
+
+class OldAddresses:
+    """What one source holds. It is the `files.Reader` for that source."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.sitemaps: list[str] = []  # those that a sitemap index names
+        self.notes: list[str] = []
+
+    @property
+    def has_pages(self) -> bool:
+        return bool(self.entries or self.sitemaps)
+
+    def read_log(self, lines: Iterable[str]) -> None:
+        self.entries += old_logs.read_log(lines, self.notes)
+
+    def read_data(self, data: bytes) -> None:
+        if is_xml_sitemap(data) and (sitemap := read_sitemap(data)):
+            urls = [url for url, _, _ in sitemap.entries if url]
+            if sitemap.is_index:
+                self.sitemaps += urls
+            else:
+                self.entries += map(Entry, urls)
+            return
+        if looks_like_html(data):
+            raise InputError("it is a web page", old_tables.WHAT_TO_GIVE)
+        text, has_unfit_bytes = files.decode(data)
+        if sources.is_json(text):
+            sources.read_json(text, self.tally(), has_unfit_bytes=has_unfit_bytes)
+        elif re.match(r"\s*<", text):
+            raise InputError("it is XML, and no sitemap", old_tables.WHAT_TO_GIVE)
+        else:
+            self.read_sheet(old_tables.rows_of(text))
+
+    def read_sheet(self, rows: Iterable[table.Row]) -> None:
+        cells = [[cell.strip() for cell in row] for row in rows]
+        if old_tables.is_traffic(cells):
+            table.read_rows(cells, self.tally(), has_unfit_bytes=old_tables.has_unfit_bytes(cells))
+        else:
+            self.entries += old_tables.read_table(cells, self.notes)
+
+    def tally(self) -> Tally:
+        """For the readers of traffic."""
+        return _SpellingTally(self.entries)
+
+
+class _SpellingTally(Tally):
+    def __init__(self, entries: list[Entry]) -> None:
+        super().__init__(site="")
+        self._entries = entries
+
+    def add(self, page: str, views: int, host: str = "") -> None:
+        super().add(page, views, host)
+        if split_page(page) and not old_logs.is_private(page):
+            address = old_logs.without_variant(page.strip())
+            self._entries.append(Entry(address, views=views, host=host, origin=Origin.TRAFFIC))

@@ -1,0 +1,220 @@
+"""Finds the old addresses in a list or a table, and the new ones if it is a map, whatever stands above or around it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import islice
+from typing import NamedTuple
+
+from unrot.errors import InputError
+from unrot.extract.encoding import UNFIT
+from unrot.traffic.table import SAVE_AS_UTF8, Row, named_columns, plain_name
+from unrot.traffic.tally import whole_number
+
+WHAT_TO_GIVE = "Give a list of URLs or paths, a sitemap, an old,new map, a traffic export or an access log."
+_SAMPLE = 500  # rows
+# A column's name is compared as lower-case letters alone, less words such as "URL".
+_FILLER = re.compile(r"ur[li]s?|paths?|pfad|address(?:es)?|adresse|pages?|seite|links?|slug|full|der|du|dela|de(?!s)")
+_OLD = re.compile(
+    r"(?:redirect(?:ed)?)?(?:from|source)|(?:old|legacy|previous|former|original|current|existing).*|origin|request"
+    r"|before|alte?|von|quelle?|ancien(?:ne)?|antigua|origen|vecchi[oa]|oude?|van|stary|旧"
+)
+_NEW = re.compile(
+    r"(?:redirect(?:ed|s)?)?(?:to|target|destination)|(?:new|proposed|expected|future).*|redirect|after|dest"
+    r"|neue?|nach|ziel|nouve(?:au|lle)|cible|nueva|destino|nuov[oa]|nieuwe?|naar|nowy|新"
+)
+_NO_TARGET = re.compile(r"refer|canonical|image|img|thumb|parent|linked|inlink|found|hreflang|amp$|sitemap|source|from")
+_SURE_ADDRESS = re.compile(r"/|https?://|www\.", re.IGNORECASE)
+_FILE = r"\.(?:html?|php|aspx?|jsp|cfm|shtml|pdf)\b"
+_BARE_ADDRESS = re.compile(rf"[\w%~.:-]+(?:/\S*|{_FILE}\S*)|[\w.-]+\.(?:com|org|net|io|dev)")
+_NO_ADDRESS = re.compile(r"[\d/.:-]+|n/a|[yjo]/n|// .*", re.IGNORECASE)
+_GONE = re.compile(r"410\b.*|gone|delete[d]?|remove[d]?|retire[d]?", re.IGNORECASE)
+_NO_NEW_ADDRESS = re.compile(r"|[-–—?]+|#?n/a|tb[cd]|todo|none|same|keep|\d{3}", re.IGNORECASE)
+
+
+class Origin(Enum):
+    """Who chose an address."""
+
+    LISTED = auto()  # the user, in a list, a map or a sitemap
+    TRAFFIC = auto()
+    LOG = auto()  # anybody who sent a request
+
+
+class Entry(NamedTuple):
+    old: str  # as written: a URL or a path
+    new: str = ""  # where a map says that it leads
+    is_gone: bool = False  # whether a map says that it was removed on purpose
+    views: int | None = None
+    host: str = ""  # where an export or a log gives it apart from the path
+    origin: Origin = Origin.LISTED
+
+
+class _Columns(NamedTuple):
+    old: int
+    new: int | None = None
+    views: int | None = None
+    first_row: int = 0
+
+
+def rows_of(text: str) -> list[Row]:
+    """A URL may hold commas, semicolons and spaces, so a sign separates cells only where the rows show that it does."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        fits = {sign: _fit(list(islice(_split(text, sign), _SAMPLE)), sign) for sign in "\t;,| "}
+        separator = max(fits, key=fits.__getitem__)
+        # No text holds a NUL, so each line is then one cell, with its quotes undone.
+        return list(_split(text, separator if fits[separator] else "\0"))
+    except csv.Error as error:
+        raise InputError(f"not a table ({error})") from None
+
+
+def _split(text: str, separator: str) -> Iterator[Row]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+
+
+def _fit(rows: list[Row], separator: str) -> float:
+    """How well the sign separates these rows. It is 0 if it seems to be a part of the addresses."""
+    rows = [[cell.strip() for cell in row] for row in rows if row and not row[0].startswith("#")]
+    with_address = [row for row in rows if any(map(_is_address, row))]
+    if not with_address:
+        return 0
+    if separator == " ":
+        # A space also stands in paths and in titles, so any other sign that fits is preferred.
+        separated = [row for row in with_address if any(map(_SURE_ADDRESS.match, row[1:]))]
+        return 0.1 if len(separated) * 2 > len(with_address) else 0
+    if separator == "\t" and any(len(row) > 1 for row in with_address):
+        return 3
+    split = [row for row in with_address if len(row) > 1]
+    share = sum(map(_has_other_cells, split)) / len(with_address)
+    header = _header_above(rows, rows.index(with_address[0]))
+    if len(header) > 1 and len(split) * 2 >= len(with_address):
+        return 1 + share
+    has_pairs = any(_SURE_ADDRESS.match(cell) for row in split for cell in row[1:])
+    return share if share > 0.5 or has_pairs else 0
+
+
+def _has_other_cells(row: Row) -> bool:
+    """Whether the row cannot be one address that was cut at its own comma, as `/news/title,123.html` is."""
+    first, *rest = row
+    if not _is_address(first) or re.search(rf"(?:/|{_FILE})$", first):
+        return "=" not in rest[0] or not _is_address(first)
+    return any(not cell or " " in cell or _SURE_ADDRESS.match(cell) for cell in rest) or (
+        "?" not in first and whole_number(rest[0]) is not None
+    )
+
+
+def _is_address(cell: str) -> bool:
+    return cell == "/" or bool((_SURE_ADDRESS.match(cell) or _BARE_ADDRESS.fullmatch(cell)) and not _is_date(cell))
+
+
+def _is_date(cell: str) -> bool:
+    """Or another cell that only looks like a path. `/2019/05/` is one."""
+    return bool(_NO_ADDRESS.fullmatch(cell)) and not re.match(r"/\d", cell)
+
+
+def _header_above(rows: Sequence[Row], start: int) -> Row:
+    return next((row for row in reversed(rows[:start]) if any(row) and not row[0].startswith("#")), [])
+
+
+def has_unfit_bytes(rows: Sequence[Row]) -> bool:
+    return any(UNFIT in cell for row in rows for cell in row)
+
+
+def is_traffic(rows: Sequence[Row]) -> bool:
+    """A map may have a column of views too."""
+    header = next((row for row in rows[:5000] if named_columns(row)), None)
+    return header is not None and _named(header, _NEW) is None
+
+
+def read_table(rows: Sequence[Row], notes: list[str]) -> list[Entry]:
+    columns = _find_columns(rows)
+    is_named = columns.first_row > 0 and _named(rows[columns.first_row - 1], _OLD) is not None
+    entries = []
+    passed_over = []
+    for number, row in enumerate(rows[columns.first_row :], columns.first_row + 1):
+        if not any(row) or row[0].startswith("#") or _named(row, _OLD) == columns.old:
+            continue
+        old, new = _cell(row, columns.old), _cell(row, columns.new)
+        if UNFIT in old or UNFIT in new:
+            cell = old if UNFIT in old else new
+            raise InputError(f"row {number}: {cell[:60]!r} holds bytes that are not UTF-8", SAVE_AS_UTF8)
+        is_pattern = old.endswith("*") and (":splat" in new or new.endswith("*"))
+        if is_pattern or not (_is_address(old) or _is_slug(old, is_named=is_named)):
+            passed_over.append(number)
+            continue
+        has_target = not (_GONE.fullmatch(new) or _NO_NEW_ADDRESS.fullmatch(new))
+        if has_target and not (_is_address(new) or _is_slug(new, is_named=is_named)):
+            raise InputError(f"row {number}: {new[:60]!r} is no new address", "Give a URL or a path, 410, or nothing.")
+        is_gone = columns.new is not None and not has_target and (bool(_GONE.fullmatch(new)) or "410" in row)
+        views = None if columns.views is None else whole_number(_cell(row, columns.views))
+        entries.append(Entry(old, new if has_target else "", is_gone, views))
+    if passed_over:
+        others = f" and {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
+        notes.append(f"passed over row {passed_over[0]}{others}, where no single old address stands")
+    return entries
+
+
+def _is_slug(cell: str, *, is_named: bool) -> bool:
+    """A lone word is a path only in a column whose name says so."""
+    return is_named and bool(re.fullmatch(r"[\w%~.-]+", cell)) and cell == cell.lower() and not _is_date(cell)
+
+
+def _cell(row: Row, column: int | None) -> str:
+    return row[column] if column is not None and column < len(row) else ""
+
+
+def _named(row: Row, names: re.Pattern[str], among: Sequence[int] | None = None) -> int | None:
+    """The first column of a header that has one of these names."""
+    for column, cell in enumerate(row):
+        is_candidate = (among is None or column in among) and not _SURE_ADDRESS.match(cell) and not _is_address(cell)
+        if is_candidate and cell and names.fullmatch(_FILLER.sub("", plain_name(cell))):
+            return column
+    return None
+
+
+def _find_columns(rows: Sequence[Row]) -> _Columns:
+    start = _first_row_with_addresses(rows)
+    counts = Counter(
+        column for row in rows[start:] if row and not row[0].startswith("#") for column in _address_columns(row)
+    )
+    # A column of notes may mention an address now and then.
+    filled = sorted(column for column, count in counts.items() if count * 3 >= max(counts.values()))
+    header_at = next((at for at in range(start - 1, -1, -1) if _named(rows[at], _OLD) is not None), None)
+    header = _header_above(rows, start) if header_at is None else rows[header_at]
+    old = _named(header, _OLD, sorted(counts))
+    new = _named(header, _NEW, sorted(counts))
+    if new is None and old is not None:
+        new = _named(header, re.compile("new|to|target|destination"))  # It may not be filled in yet.
+    if old is None:
+        old = next((column for column in filled if column != new), filled[0])
+    others = [column for column in filled if column != old and not _NO_TARGET.search(_cell(header, column).lower())]
+    if new is None and not header:
+        others = others or [column for column in sorted(counts) if column == old + 1]
+    if new is None and len(others) > 1:
+        raise InputError(f"{len(others) + 1} columns hold addresses", "Name two of them 'old' and 'new'.")
+    if new is None and others:
+        new = others[0]
+    first_row = start if header_at is None else header_at + 1
+    return _Columns(old, None if new == old else new, _column_of_views(header), first_row)
+
+
+def _first_row_with_addresses(rows: Sequence[Row]) -> int:
+    """A title above a map may hold the site's address, so a header that names both columns counts first."""
+    headers = (at for at, row in enumerate(rows[:50]) if None not in (_named(row, _OLD), _named(row, _NEW)))
+    below = next((at + 1 for at in headers if not _address_columns(rows[at])), 0)
+    for at in range(below, len(rows)):
+        if _address_columns(rows[at]) and not rows[at][0].startswith("#"):
+            return at
+    raise InputError("no row names an address", WHAT_TO_GIVE)
+
+
+def _address_columns(row: Row) -> list[int]:
+    return [column for column, cell in enumerate(row) if _is_address(cell)]
+
+
+def _column_of_views(header: Row) -> int | None:
+    columns = named_columns([*header, "page"])
+    return columns.views if columns else None
