@@ -69,7 +69,9 @@ def test_a_migration_is_clean_once_the_rules_are_loaded(kind, tree):
     pages = ["about", "manual/loading", "café", "team"]
     files = {f"{page}/index.html": html(page) for page in pages}
     files["index.html"] = html("Home", "".join(f'<a href="/{page}/">{page}</a>' for page in pages))
-    own_rule = "location = /staff { return 302 /about/; }" if kind == "nginx" else "Redirect 302 /staff /about/"
+    own_rule = "location = /staff { return 302 /about/; }"
+    if kind != "nginx":
+        own_rule = "<Directory />\nRedirect 302 /staff /about/\n</Directory>"
     tree({"map.csv": "Old;New\n/our story.html;/about/\n/menu.php?id=3;/café/\n/staff;/team/\n/guide/loading/;\n"})
     with WebServer(kind, files, own_rule) as server:
         server.start()

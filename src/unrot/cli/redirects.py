@@ -27,7 +27,9 @@ def redirects(operands: list[str], settings: Settings) -> int:
         watcher.close()
     for note in audit.notes:
         console.say("note", note)
-    failures = write_outputs(settings, lambda format, style: output.render(format, audit, style))
+    # Every unsure address is listed anyway, so --strict adds none.
+    lists_all = settings.all or settings.verbose
+    failures = write_outputs(settings, lambda name, style: output.render(name, audit, Style(style.colour, lists_all)))
     for problem in audit.problems:
         console.say("error", problem)
     if ("text", "-") not in settings.outputs and ("json", "-") not in settings.outputs:

@@ -141,11 +141,13 @@ class Reader:
             content = from_links(document.stored.links)
             content.base, content.marking = document.stored.base, document.stored.marking
             return content, None
-        if document.data is None and document.format == "text" and not spans and not (site and site.name):
+        if document.data is None and document.format in ("text", "csv") and not spans and not (site and site.name):
+            from unrot.extract.csv import read_csv
             from unrot.extract.text import read_text
 
+            read_stream = read_csv if document.format == "csv" else read_text
             finder = MisfitFinder(None, may_be_binary=True)
-            content = read_text(finder.passing(self.tree.chunks(document.path)))
+            content = read_stream(finder.passing(self.tree.chunks(document.path)))
             return content, finder.misfit
         data = self.tree.read(document.path) if document.data is None else document.data
         parse = partial(self._parse_bytes, document, site, self._syntax_for(spans, site is None))

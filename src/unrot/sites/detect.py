@@ -50,7 +50,7 @@ class Sites:
             nearby = self._load("quarto", folder, forced=True)
         if nearby and format not in _PAGE_FORMATS and (site := self._of_navigation(path, nearby)):
             return site
-        if nearby and format != "text" and (site := self._of_generator(path, served, nearby, home)):
+        if nearby and format not in ("text", "csv") and (site := self._of_generator(path, served, nearby, home)):
             return site
         key = (folder, format if served else "", home)
         if key not in self._plain:
