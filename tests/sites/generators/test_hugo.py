@@ -62,8 +62,29 @@ CASES = {
     "the default language is at the root": (TRANSLATED, EN, "[x](/docs/b/)", "ok"),
     "and not in a folder": (TRANSLATED, EN, "[x](/en/docs/b/)", MISSING),
     "settings that the build makes from a template": (FROM_A_TEMPLATE, EN, "[x](/docs/b/)", "ok"),
+    "settings in a subfolder": (
+        BARE | {"config/_default/x/languages.yaml": "en: {contentDir: content/en}", "content/en/b.md": ""},
+        EN,
+        "[x](/b/)",
+        "ok",
+    ),
+    "settings for production": (UGLY | {"config/production/hugo.toml": "uglyURLs = false"}, PAGE, "[x](/b/)", "ok"),
+    "a parameter named like Zola's setting": (
+        {"config.toml": "baseURL = 'https://site-a.dev'\n[params]\ngithub_base_url = ''", "content/b.md": ""},
+        PAGE,
+        "[x](/b/)",
+        "ok",
+    ),
+    "an empty translation": (TRANSLATED | {"content/ja/docs/b.md": "<!-- a -->"}, JA, "[x](../b/#hello)", GENERATED),
+    "one in HTML": (TRANSLATED | {"content/ja/docs/c.html": "---\na: b\n---\n"}, JA, "[x](../c/#hello)", GENERATED),
+    "a function's name inside a longer one": (
+        shortcode('{{ errorf "myGetPage: %s" (.Get 0) }}'),
+        PAGE,
+        "{{< s word >}} [x](/a/)",
+        "ok",
+    ),
     "a page that stands in for its translation": (TRANSLATED, JA, "[x](/ja/docs/b/#hello)", "ok"),
-    "until there is one": (TRANSLATED | {"content/ja/docs/b.md": ""}, JA, "[x](../b/#hello)", NO_ANCHOR),
+    "until there is one": (TRANSLATED | {"content/ja/docs/b.md": "Text"}, JA, "[x](../b/#hello)", NO_ANCHOR),
     "files that a mount leaves out": (TRANSLATED, JA, "[x](/ja/docs/specs/c/)", MISSING),
     "a mount of an absent folder": (TRANSLATED, EN, "[x](/api/c/)", GENERATED),
     "excuses nothing outside its target": (TRANSLATED, EN, "[x](/gone/)", MISSING),
@@ -265,6 +286,11 @@ def test_a_data_file_among_many_has_the_links_that_it_has_alone(tree):
     alone = faults_in(tree, files)
     assert len(alone) == 3
     assert faults_in(tree, files | {f"data/r/{number}.yaml": "title: a" for number in range(101)}) == alone
+
+
+def test_words_in_a_data_file_are_no_links_though_most_name_a_page(tree):
+    pages = {f"content/stores/{name}.md": "" for name in "abcd"}
+    assert faults_in(tree, BARE | pages | {"data/cli.yaml": "stores: [a, b, c, d, e]"}) == {}
 
 
 def test_menus(tree):

@@ -6,7 +6,7 @@ from unrot import lazy
 from unrot.extract.content import blank, blank_out
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt
-from unrot.sites.templating.template import LIQUID, read_template
+from unrot.sites.templating.template import LIQUID, id_rules_in
 
 ACTION = lazy.pattern(r"\{\{[^{}\n]{0,500}\}\}|\{%[^{}\n]{0,500}%\}")
 _VERBATIM = lazy.pattern(r"\{%-?\s*(highlight|comment)\b[^%]*%\}(?:(?!\{%-?\s*\1).)*?\{%-?\s*end\1\s*-?%\}", re.DOTALL)
@@ -45,10 +45,10 @@ def add_doubts(masked: MaskedSource, language: str) -> None:
     """About the headings and ids that hold an action. Those of an include's parameters are known at its call."""
     if "{{" not in masked.prose and "{%" not in masked.prose:
         return
-    for rule in read_template(executed(masked.prose), LIQUID).id_rules:
+    for rule in id_rules_in(executed(masked.prose), LIQUID):
         if not rule.parameters:
             masked.doubts.append(Doubt(f"{language} in a heading or an id may make it", rule.names))
-    if re.search(r"(?m)^\[[^\]\n]*\{\{.*\]:", masked.prose):
+    if re.search(r"\n\[[^\]\n]*\{\{.*\]:", f"\n{masked.prose}"):
         masked.doubts.append(Doubt(f"{language} writes link definitions", names="", pastes_text=True))
     if re.search(r"(?m)\{\{-?\s*[\w.]+\.(?:content|templateContent|output)\b", masked.prose):
         masked.doubts.append(Doubt(f"{language} pastes in other pages", pastes_text=True))

@@ -110,8 +110,11 @@ def _path_of(setting: Setting) -> str:
 
 
 def _links_among(site: Generator, group: list[Setting], key: str, *, is_named: bool) -> Iterator[NavigationLink]:
-    if len(group) < _FEWEST_UNDER_OTHER_KEYS and not _LINK_KEY.fullmatch(key):
-        return
+    if not _LINK_KEY.fullmatch(key):
+        # Outside a menu, a list of bare words such as products may well match the names of pages.
+        has_paths = is_named or any("/" in setting.text() or "." in setting.text() for setting in group)
+        if len(group) < _FEWEST_UNDER_OTHER_KEYS or not has_paths:
+            return
     folders_of = {path: _folders_of(site, path) for path in map(_path_of, group)}
     counts = Counter(folder for folders in folders_of.values() for folder in folders)
     best = min(counts, key=lambda folder: (-counts[folder], len(folder), folder), default="")

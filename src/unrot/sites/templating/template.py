@@ -106,7 +106,7 @@ _JOINS = lazy.pattern(r"\b(?:printf?|[Jj]oin(?:Path)?|add|append|prepend(?!:\s*s
 _FORMAT = lazy.pattern(r'printf\s+"([^"]*)"')
 _RANDOM = lazy.pattern(r"\b(?:md5|sha\d+|now|shuffle|Rand|get_random|FNV32a)\b")
 _SINKS = {
-    Role.PAGE: lazy.pattern(r"GetPage\b|\b(?i:(?:rel)?ref)\s|\bget_(?:page|section)\("),
+    Role.PAGE: lazy.pattern(r"\bGetPage\b|\b(?i:(?:rel)?ref)\s|\bget_(?:page|section)\("),
     Role.FILE: lazy.pattern(r"[Rr]eadFile\b|\bload_data\((?!\s*url)"),
     Role.URL: lazy.pattern(r"[Rr]esources\.Get(?:Match)?\b|\b(?:resize_image|get_image_metadata|get_url)\("),
     Role.HANDED_ON: lazy.pattern(r"^(?:partial\w*|template|include\w*)\b|\bdict\b|::"),
@@ -117,9 +117,11 @@ _RENDERS = lazy.pattern(r"markdownify|RenderS|\bmarkdown\b")
 # A marker stands for an action in the template's text: the index of its value, or nothing for a condition.
 _MARKER = lazy.pattern("\0(\\d*)\1")
 _QUOTED = r"""=(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
-_LINK = lazy.pattern(rf"\b(?:href|src|poster){_QUOTED}|\]\(([^)\s]+)")
-_ID = lazy.pattern(rf"(?:(?<![\w:-])id|<a\s+name){_QUOTED}|\{{:?\s*#([^\s{{}}]+)\s*\}}")
-_HEADING = lazy.pattern("^(?:\0\1)*#{1,6} +(.+)", re.MULTILINE)
+# These start with plain letters, which `re` can skip ahead to. What comes before them is tested afterwards.
+_LINK = lazy.pattern(rf"(?:href(?<!\whref)|src(?<!\wsrc)|poster(?<!\wposter)){_QUOTED}|\]\(([^)\s]+)")
+_ID = lazy.pattern(rf"(?:id(?<![\w:-]id)|<a\s+name){_QUOTED}|\{{:?\s*#([^\s{{}}]+)\s*\}}")
+_HEADING = lazy.pattern("\n(?:\0\1)*#{1,6} +(.+)")
+_PRINTS_HEADING = lazy.pattern(r'printf?\s+"#{1,6} ')
 
 
 def read_template(text: str, language: Language) -> Template:
@@ -136,20 +138,31 @@ def read_template(text: str, language: Language) -> Template:
             rules.append(reader.id_rule(name))
         else:
             ids.add(name)
-    for heading in _HEADING.findall(outline):
+    for heading in _HEADING.findall(f"\n{outline}"):
         if "\0" in heading:
             rules.append(reader.id_rule(heading, is_heading=True))
         else:
             headings.append(heading)
-    if re.search(r'printf?\s+"#{1,6} ', text):
+    if _PRINTS_HEADING.search(text):
         rules.append(IdRule(ANY_NAME))
-    is_code_or_icon = (_SHOWS_AS_CODE.search(text) or '.svg"' in text) and not _RENDERS.search(text)
-    pastes_text = (
-        bool(language.pastes.search(text) or ("load_data(" in text and _RENDERS.search(text))) and not is_code_or_icon
-    )
+    reads_text = language.pastes.search(text) or ("load_data(" in text and _RENDERS.search(text))
+    pastes_text = bool(reads_text) and not _shows_code_or_icon(text)
     return Template(
         dict(reader.uses), ids, headings, [rule for rule in rules if rule.names], pastes_text, is_filled_by_script
     )
+
+
+def _shows_code_or_icon(text: str) -> bool:
+    return bool(_SHOWS_AS_CODE.search(text) or '.svg"' in text) and not _RENDERS.search(text)
+
+
+def id_rules_in(text: str, language: Language) -> list[IdRule]:
+    """Those of `read_template`. Few pages have any, and following all their actions took 0.7 s on Scala's docs."""
+    code = COMMENT.sub("", text.replace("\0", ""))
+    outline = _ACTION.sub("\0\1", code)
+    names = [*(match[0] for match in _ID.finditer(outline)), *_HEADING.findall(f"\n{outline}")]
+    may_have_rules = any("\0" in name for name in names) or _PRINTS_HEADING.search(code)
+    return read_template(text, language).id_rules if may_have_rules else []
 
 
 def slugs_around(parts: list[str]) -> str:

@@ -15,6 +15,7 @@ from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 _OWN_SETTING = lazy.pattern(r"(?i)baseurl|theme\b|languageCode|contentDir|pageRef|\[(?:menus?\.|params\]|markup\b)")
+_ZOLA_SETTING = lazy.pattern(r"(?m)^base_url\b")
 
 
 def _is_here(tree: Tree, folder: str) -> bool:
@@ -28,7 +29,7 @@ def _is_here(tree: Tree, folder: str) -> bool:
     if not any(name.startswith("content") for name in names):
         return False
     text = "".join(tree.text(f"{folder}/{name}") for name in files)
-    is_zola = "base_url" in text
+    is_zola = bool(_ZOLA_SETTING.search(text))
     has_own_folders = bool(files) and ("archetypes" in names or tree.is_folder(f"{folder}/layouts/_default"))
     return (has_own_folders or bool(_OWN_SETTING.search(text))) and not is_zola
 

@@ -1,7 +1,7 @@
 """Hugo's settings and content tree: which file is which page, and at which URL it is published."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -18,7 +18,9 @@ from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
 
 SETTINGS_FILE = lazy.pattern(r"(?:hugo|config)\.(?:toml|ya?ml|json)")
-_SECTION_FILE = lazy.pattern(r"(?:languages|module|markup|menus?|params|permalinks|taxonomies)(?:\.[\w-]+)?\.\w+")
+_SECTION_FILE = lazy.pattern(
+    r"(?:cascade|languages|module|markup|menus?|params|permalinks|taxonomies)(?:\.[\w-]+)?\.\w+"
+)
 _TEMPLATE_MARK = lazy.pattern(r"[-_.](?:template|tmpl|tpl|example|sample)(?=\.\w+$)")
 _PAGE_SUFFIXES = (*MARKDOWN, "html", "adoc", "rst", "org", "pdc")
 _SPACES = lazy.pattern(r"\s+")
@@ -35,10 +37,16 @@ class Entry(NamedTuple):
 
 
 def read_settings(tree: Tree, root: str) -> Setting:
-    """In config/_default, a file such as `markup.toml` or `languages.fr.toml` holds one section of the settings."""
+    """At any depth in config/_default, a file such as `markup.toml` or `languages.fr.toml` holds one section.
+
+    A build is for production unless it is told otherwise, so the settings of that environment come on top.
+    """
     settings = ABSENT
-    for folder in (root, f"{root}/config/_default"):
-        for name, file in _settings_files(tree, folder):
+    for folder in (root, f"{root}/config/_default", f"{root}/config/production"):
+        files = (
+            [f"{root}/{name}" for name in sorted(tree.entries(root))] if folder == root else files_under(tree, folder)
+        )
+        for name, file in _with_names(tree, files):
             is_section = _SECTION_FILE.fullmatch(name) and paths.suffix_of(name) in ("toml", "yaml", "yml", "json")
             if SETTINGS_FILE.fullmatch(name) or (folder != root and is_section):
                 section, *languages, _ = name.split(".")
@@ -56,13 +64,12 @@ def read_settings(tree: Tree, root: str) -> Setting:
     return Setting(Table(contentDir=Setting(".")))
 
 
-def _settings_files(tree: Tree, folder: str) -> Iterator[tuple[str, str]]:
+def _with_names(tree: Tree, files: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each name with its file. Where the build makes `module.yaml` from `module-template.yaml`, that stands in."""
-    names = tree.entries(folder)
-    for name in sorted(names):
-        made = _TEMPLATE_MARK.sub("", name)
-        if made == name or (made not in names and tree.is_ignored(f"{folder}/{made}")):
-            yield made, f"{folder}/{name}"
+    for file in files:
+        made = _TEMPLATE_MARK.sub("", file)
+        if made == file or (not tree.is_file(made) and tree.is_ignored(made)):
+            yield paths.name_of(made), file
 
 
 class HugoContent:

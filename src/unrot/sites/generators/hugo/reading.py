@@ -5,7 +5,7 @@ import unicodedata
 
 from unrot import lazy
 from unrot.extract import formats
-from unrot.extract.content import Content, Syntax
+from unrot.extract.content import Content, Syntax, decode
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug, numbered
 from unrot.model import Doubt, Kind, Link
@@ -27,12 +27,18 @@ _REF = lazy.pattern(
 )
 _PARAM = lazy.pattern(r"""\{\{[<%]\s*param\s+["`]?([\w.-]+)["`]?\s*[>%]\}\}""")
 _NOT_ASCII = lazy.pattern(r"[^\x00-\x7f]+")
+_NO_TEXT = lazy.pattern(r"\s*+(?:(?><!--.*?-->)\s*+)*+", re.DOTALL)
 _TERM = lazy.pattern(r"^(\S.*)\n(?=(?:\S.*\n){0,3}?\n?: )", re.MULTILINE)
 
 
 def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:
-    if format != "html" or b"{{" not in data:
+    if format != "html":
         return site.usual_read(page, format, data, syntax)
+    if b"{{" not in data:
+        content = site.usual_read(page, format, data, syntax)
+        if data.startswith((b"---", b"+++")):
+            content.doubts.extend(_doubts_if_untranslated(site, page, MaskedSource(decode(data))))
+        return content
     content = only_remote(formats.read(format, data, None, syntax))
     content.doubts.append(Doubt("the page's template code may make it"))
     return content
@@ -46,10 +52,17 @@ def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
         mark_setting(masked, entry.get("url"), Kind.UNROOTED)
     mark_setting(masked, front.get("manualLinkRelref"), Kind.DOCUMENT)
     _add_layout_anchors(site, page, masked, front)
+    masked.doubts += _doubts_if_untranslated(site, page, masked)
     masked.ids |= masked.attribute_ids()
     if is_on_in_goldmark(site, "parser", "autoDefinitionTermID"):
         # Terms and headings are numbered together.
         masked.ids.update(numbered(map(_slug, [*_TERM.findall(masked.text), *masked.loose_headings()])))
+
+
+def _doubts_if_untranslated(site: Generator, page: str, masked: MaskedSource) -> list[Doubt]:
+    content = content_of(site)
+    is_empty = _NO_TEXT.fullmatch(masked.text) and content.entry_of(page).language != content.default_language
+    return [Doubt("the translation is empty, so its layout may show the original")] if is_empty else []
 
 
 def _add_layout_anchors(site: Generator, page: str, masked: MaskedSource, front: Setting) -> None:
@@ -58,8 +71,8 @@ def _add_layout_anchors(site: Generator, page: str, masked: MaskedSource, front:
     name, own_type = front.get("layout").text(), front.get("type").text()
     layout = page_layout(site, own_type or logical.split("/")[1], name, kind)
     arguments.add_layout_anchors(masked, layout, f"the layout {name}" if name else "the page's layout")
-    leaves_it_to_the_layout = (name or own_type or kind == "home") and len(masked.prose.strip()) < 200
-    if themes(site).absent and leaves_it_to_the_layout and not re.search(r"(?m)^#", masked.prose):
+    has_own_layout = themes(site).absent and (name or own_type or kind == "home")
+    if has_own_layout and len(masked.prose.strip()) < 200 and not re.search(r"(?m)^#", masked.prose):
         masked.doubts.append(Doubt(f"a layout of {themes(site).absent} may make it"))
 
 
