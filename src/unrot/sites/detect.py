@@ -195,7 +195,10 @@ class Sites:
         if folder not in self._marked:
             children = self._subfolders(folder)
             workspaces = [child for child in children if paths.name_of(child) in _WORKSPACE_FOLDERS]
-            children += [package for one in workspaces for package in self._subfolders(one)]
+            packages = [package for one in workspaces for package in self._subfolders(one)]
+            # A folder for the site may keep the generator's files one level further down, as in hack/doc-site/hugo.
+            holders = [one for one in packages if paths.name_of(one).endswith("site") and not self._kinds_in(one)]
+            children += [*packages, *(inner for one in holders for inner in self._subfolders(one))]
             self._marked[folder] = [child for child in children if self._kinds_in(child)]
         return self._marked[folder]
 

@@ -67,11 +67,18 @@ class GitHubOrHomeMade(GitHub):
         if resolved.verdict.outcome is not Outcome.BROKEN or kind not in (Kind.LINK, Kind.HTML, Kind.IMAGE):
             return resolved
         is_rooted = link.startswith("/")
+        if not is_rooted and self._is_for_hugo(page) and (file := self.first_file(_from_page(page, link))):
+            return self.at_file(file, kind)
         if not (is_rooted or _is_url_of_a_page(link)):
             return resolved
         site = self._site_of(page)
-        if site is None and is_rooted and page.endswith(".mdx") and _is_url_of_a_page(link):
-            # MDX is always written for a site, however few links it has.
+        if (
+            site is None
+            and is_rooted
+            and _is_url_of_a_page(link)
+            and (page.endswith(".mdx") or self._is_for_hugo(page))
+        ):
+            # Such a page is always written for a site, however few links it has.
             site = _Site(self.root, [_Mount("/", folder) for folder in folders_above(page, self.root)])
         if site is None:
             return self._as_copied_text(page, link, resolved.path) or resolved
@@ -98,6 +105,11 @@ class GitHubOrHomeMade(GitHub):
     def shared_facts(self, page: str, text: str) -> Hashable:
         """See `Sites.shared_facts`. Links to files only count where there are URLs to outnumber."""
         return frozenset(link for link in self._links_in(page, text) if link.is_url or self._has_met_urls)
+
+    def _is_for_hugo(self, page: str) -> bool:
+        """A build may copy a folder into a Hugo site, which publishes each page as a folder of its own."""
+        in_section = any(self.tree.is_file(f"{folder}/_index.md") for folder in folders_above(page, self.root))
+        return in_section and self.tree.text(page).startswith(("---", "+++"))
 
     def _as_copied_text(self, page: str, link: str, path: str) -> ResolvedPath | None:
         """A script may copy a man page or a command's help into the project's site, whose URLs it then uses."""
