@@ -51,6 +51,17 @@ WITH_PARTS = TRANSLATED | {
     "content/ja/docs/_parts/p.md": "## Japanese",
     "content/en/docs/reader.md": "## Reader\n{{% intro %}}",
 }
+VERSIONS = {
+    "hugo.yaml": """
+baseURL: https://site-a.dev/
+versions: {v1.0.0: {}, v2.0.0: {}}
+module:
+  mounts:
+  - {source: content/old, target: content, sites: {matrix: {versions: [v1.*]}}}
+  - {source: content/en, target: content}
+""",
+    "content/old/b.md": "",
+}
 HIDDEN = BARE | {"content/h/_index.md": "---\ncascade:\n  build:\n    render: never\n---\n", "content/h/b.md": ""}
 SHOWN = HIDDEN | {"content/h/b.md": "---\nbuild:\n  render: always\n---\n"}
 REDIRECTS = BARE | {
@@ -76,6 +87,8 @@ CASES = {
         "ok",
     ),
     "an empty translation": (TRANSLATED | {"content/ja/docs/b.md": "<!-- a -->"}, JA, "[x](../b/#hello)", GENERATED),
+    "an older version has a folder": (VERSIONS, EN, "[x](/v1.0.0/b/)", "ok"),
+    "and is not at the root": (VERSIONS, EN, "[x](/b/)", MISSING),
     "one in HTML": (TRANSLATED | {"content/ja/docs/c.html": "---\na: b\n---\n"}, JA, "[x](../c/#hello)", GENERATED),
     "a function's name inside a longer one": (
         shortcode('{{ errorf "myGetPage: %s" (.Get 0) }}'),

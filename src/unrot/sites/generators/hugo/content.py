@@ -1,7 +1,7 @@
 """Hugo's settings and content tree: which file is which page, and at which URL it is published."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _SECTION_FILE = lazy.pattern(
 )
 _TEMPLATE_MARK = lazy.pattern(r"[-_.](?:template|tmpl|tpl|example|sample)(?=\.\w+$)")
 _PAGE_SUFFIXES = (*MARKDOWN, "html", "adoc", "rst", "org", "pdc")
+_NOT_RENDERED = ("never", "false")
 _SPACES = lazy.pattern(r"\s+")
 _NOT_IN_URLS = lazy.pattern(r"[^\w./#+~@:-]")
 
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
     """A content file in one language."""
 
     path: str
-    language: str
+    language: str  # as in `Mount`
     logical: str  # from the top of the content; for a page, without language and suffix
     is_page: bool
 
@@ -85,6 +86,7 @@ class HugoContent:
         self._folders_above = cache(paths.ancestors)
         self._permalink_pattern = cache(self._find_permalink_pattern)
         self.canonifies_urls = settings.get("canonifyURLs").is_on()
+        self._site_cascades = [one for one in settings.get("cascade").items() if render_option(one)]
         self.taxonomies = [one.text() for one in settings.get("taxonomies").table().values()] or ["tags", "categories"]
 
     @cached_property
@@ -99,7 +101,7 @@ class HugoContent:
             if in_any_language not in listings:
                 listings[in_any_language] = list(self._entries_of(mount))
             for path, own_language, logical, is_page in listings[in_any_language]:
-                language = own_language or mount.language
+                language = re.sub("[^/]*$", own_language, mount.language, count=1) if own_language else mount.language
                 if path not in files or (language, logical) not in taken:
                     found.append(Entry(path, language, logical, is_page))
                     files.add(path)
@@ -148,25 +150,22 @@ class HugoContent:
                 yield page, front
 
     @cached_property
-    def _cascades(self) -> dict[str, list[tuple[str, Setting]]]:
-        """By language, each cascade that sets `build.render` with the start of its section's paths, nearest first."""
-        found: dict[str, list[tuple[str, Setting]]] = {mount.language: [] for mount in self.mounts}
+    def _cascades(self) -> dict[tuple[str, str], Sequence[Setting]]:
+        """Those that set `build.render`, by language and section."""
         sections = (entry for entry in self.entries if entry.is_page and entry.logical.endswith("/_index"))
-        for section in sorted(sections, key=lambda section: -len(section.logical)):
-            start = section.logical.removesuffix("_index")
-            found.setdefault(section.language, []).extend((start, one) for one in self._fronts[section.path].cascades)
-        site_wide = [("/", one) for one in self._settings.get("cascade").items() if render_option(one)]
-        return {language: own + site_wide for language, own in found.items()}
+        return {(one.language, paths.parent(one.logical)): self._fronts[one.path].cascades for one in sections}
 
     def _is_rendered(self, page: Entry, front: Front) -> bool:
-        render = front.render
-        for start, cascade in () if render else self._cascades.get(page.language, ()):
+        """The nearest cascade that applies decides. One that asks for more than a path is passed over."""
+        if front.render:
+            return front.render not in _NOT_RENDERED
+        folders = self._folders_above(paths.parent(page.logical))
+        in_sections = [one for folder in folders for one in self._cascades.get((page.language, folder), ())]
+        for cascade in (*in_sections, *self._site_cascades):
             target = cascade.get("target").table() or cascade.get("_target").table()
-            applies = page.logical.startswith(start) and target.keys() <= {"path"}  # Other conditions are not read.
-            if applies and (not target or matches(target["path"].text(), _key(page.logical))):
-                render = render_option(cascade)
-                break
-        return render not in ("never", "false")
+            if not target or (target.keys() == {"path"} and matches(target["path"].text(), _key(page.logical))):
+                return render_option(cascade) not in _NOT_RENDERED
+        return True
 
     def urls(self) -> Iterator[tuple[str, str]]:
         bundles: dict[str, list[str]] = {}
@@ -210,8 +209,12 @@ class HugoContent:
         return key.strip("/").partition("/")[0] in self.taxonomies
 
     def prefix(self, language: str) -> str:
-        at_root = language == self.default_language and not self._is_default_in_folder
-        return "" if at_root else f"/{language}"
+        folders, slash, name = language.rpartition("/")
+        at_root = name == self.default_language and not self._is_default_in_folder
+        return slash + folders if at_root else f"/{language}"
+
+    def options_of(self, language: str) -> Setting:
+        return self.languages.get(paths.name_of(language), ABSENT)
 
     def _spell(self, url: str) -> str:
         kept = _NOT_IN_URLS.sub("", _SPACES.sub("-", url.strip())) if _NOT_IN_URLS.search(url) else url
@@ -241,7 +244,7 @@ class HugoContent:
         return f"{url}.html" if is_ugly and name and not is_section else f"{url}/"
 
     def _find_permalink_pattern(self, language: str, section: str, is_section: bool) -> str:
-        patterns = self.languages.get(language, ABSENT).get("permalinks")
+        patterns = self.options_of(language).get("permalinks")
         if not patterns.is_set:
             patterns = self._permalinks
         if is_section:

@@ -15,7 +15,7 @@ from unrot.sites.generators.hugo.content import content_of, goldmark, is_on_in_g
 from unrot.sites.generators.hugo.navigation import menu_entries_in
 from unrot.sites.generators.hugo.themes import page_layout, themes
 from unrot.sites.settings.data import front_matter, front_matter_in
-from unrot.sites.settings.value import ABSENT, Setting
+from unrot.sites.settings.value import Setting
 from unrot.sites.site import only_remote
 from unrot.sites.spec import Slug, per_site
 from unrot.sites.templating import arguments
@@ -96,7 +96,7 @@ def _parameter(site: Generator, page: str, name: str) -> str:
         if site.within_contents(folder) is not None:
             holders += _cascades_in(site, folder)
     holders += site.settings.get("cascade").items()
-    language = content_of(site).languages.get(content_of(site).entry_of(page).language, ABSENT)
+    language = content_of(site).options_of(content_of(site).entry_of(page).language)
     for holder in (*holders, language.get("params"), site.settings.get("params")):
         if value := holder.get("params", *keys).text() or holder.get(*keys).text():
             is_for_some_pages = holder.get("target").is_set or holder.get("_target").is_set
