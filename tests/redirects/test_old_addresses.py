@@ -18,12 +18,14 @@ def entries(data):
     return reader.entries
 
 
-def workbook(*rows):
+def workbook(*sheets):
     book = openpyxl.Workbook()
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet()
-    for row in rows:
-        sheet.append(row)
+    for query in ("Top queries", "a.com", "rain gauge", "wind vane", "barometer", "dew point"):
+        book.active.append([query])
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
     book.save(data := io.BytesIO())
     return data.getvalue()
 
@@ -39,8 +41,9 @@ MAPS = {
     "unknown names": "Mistä;Minne\n/a;/b\n/c,d;/é\n",
     "with views": "Page;Views;Redirect to\n/a;3;/b\n/c,d;4;/é\n",
     "with a status and a date": "source;target;code;added\n/a;/b;301;01/02/2026\n/c,d;/é;301;n/a\n",
+    "a tab in a note": 'old,new,note\n/a,/b,x\ty\n"/c,d",/é,\n',
     "spaces": "# moved\n/a   /b  301\n/c,d  /é\n/blog/*  /news/:splat\n",
-    "a workbook": workbook(["Redirects"], [], ["Old", "New"], *PAIRS),
+    "a workbook": workbook([["Redirects"], [], ["Old", "New"], PAIRS[0]], [PAIRS[1]]),
 }
 
 
@@ -73,6 +76,20 @@ def test_traffic_keeps_each_spelling_and_drops_campaigns():
     assert [(entry.old, entry.views) for entry in found] == [("/a/", 1200), ("/a/", 3), ("/?p=7", 2)]
 
 
+@pytest.mark.parametrize(
+    ("text", "views"),
+    [
+        ("/a,120\n/b,7\n", [120, 7]),
+        ("    120 /a\n      7 /b\n", [120, 7]),
+        ("Page,Views\n/a,120\n/b,\n", [120, None]),
+        ("/a,200\n/b,404\n", [None, None]),
+        ("1,/a\n2,/b\n", [None, None]),
+    ],
+)
+def test_what_counts_as_views(text, views):
+    assert {entry.old: entry.views for entry in entries(text)} == dict(zip(["/a", "/b"], views, strict=True))
+
+
 def hit(target, status=404, ip=1, agent=BROWSER, referrer="-", method="GET"):
     request = f"{method} {target} HTTP/1.1"
     return f'192.0.2.{ip} - - [01/Jan/2026:00:00:00 +0000] "{request}" {status} 5 "{referrer}" "{agent}"\n'
@@ -99,7 +116,7 @@ def test_a_log_gives_what_readers_asked_for():
 
 
 REFUSED = {
-    "no row names an address": "Title\nAbout us\n",
+    "it lists no addresses": "Title\nAbout us\n",
     "it is a web page": "<!doctype html><a href='/a'>",
     "row 2: .* not UTF-8": "old,new\n/café,/b\n".encode("cp1252"),
     "3 columns hold addresses": "/a,/b,/c\n",

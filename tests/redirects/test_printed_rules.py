@@ -52,6 +52,7 @@ def test_any_path_stays_text_in_the_real_server(kind):
         assert [server.get(old) for old, _, _ in AWKWARD] == [(301, SENT_AS.get(new, new)) for _, new, _ in AWKWARD]
         assert {server.get(neighbour)[0] for _, _, neighbour in AWKWARD} == {404}
         assert server.get("/caf%c3%a9/%e6%97%a5") == (301, "/th%C3%A9/")
+        assert server.get("/index.php?ref=mail&x=a%20b&p=1") == (301, "/first/")
         assert server.get("/price%241")[0] == 301
         assert server.get("/a.b?utm_source=a%20b") == (301, "/dot/?utm_source=a%20b")
         assert server.get("/hash%23tag?x=1") == (301, "/page/#part")
@@ -82,6 +83,15 @@ def test_a_migration_is_clean_once_the_rules_are_loaded(kind, tree):
         assert (after.returncode, after.out) == (0, "4 old addresses: 0 broken, 4 ok\n")
 
 
+def test_a_rule_spares_the_pages_that_share_its_path():
+    pairs = [("/item", "/item?id=1"), ("/list?p=1", "/list?p=1&lang=en")]
+    with WebServer("nginx", {}) as server:
+        server.start(printed("nginx", pairs))
+        assert [(server.get(old)[0], server.get(new)[0]) for old, new in pairs] == [(301, 404), (301, 404)]
+    assert [rule["missing"][0]["key"] for rule in json.loads(printed("vercel", pairs))["redirects"]] == ["lang", "id"]
+    assert all(line.startswith("#") for line in printed("netlify", pairs).splitlines())
+
+
 def test_rules_form_no_chain_and_no_loop():
     rows = csv.reader(io.StringIO(printed("csv", [("/a", "/b"), ("/b", "/c"), ("/x", "/y"), ("/y", "/x")])))
     assert [row[:2] for row in rows] == [["old", "new"], ["/a", "/c"], ["/b", "/c"]]
@@ -89,9 +99,11 @@ def test_rules_form_no_chain_and_no_loop():
 
 def test_netlify_reads_no_pattern_in_a_path():
     pairs = [("/:name/*", "/a/:splat"), ("/a%20b", "/c"), ("/item?id=7", "/seven"), ("/x", "/x/")]
+    pairs += [("/wiki/File:a?t=%C3%A9", "/f"), ("/q?t=a%0A/evil", "/g")]
     lines = [line.split() for line in printed("netlify", pairs).splitlines() if not line.startswith("#")]
     assert lines == [
         ["/item", "id=7", "/seven", "301!"],
+        ["/wiki/File:a", "t=é", "/f", "301!"],
         ["/%3Aname/%2A", "/a/%3Asplat", "301"],
         ["/a%20b", "/c", "301"],
     ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from unrot.errors import InputError
 from unrot.extract.formats import looks_like_html
@@ -14,6 +15,8 @@ from unrot.traffic.tally import Tally, split_page
 
 class OldAddresses:
     """What one source holds. It is the `files.Reader` for that source."""
+
+    reads_every_sheet = True  # A large map often has a sheet for each section.
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
@@ -43,9 +46,13 @@ class OldAddresses:
         elif re.match(r"\s*<", text):
             raise InputError("it is XML, and no sitemap", old_tables.WHAT_TO_GIVE)
         else:
-            self.read_sheet(old_tables.rows_of(text))
+            self._read_rows(old_tables.rows_of(text))
 
     def read_sheet(self, rows: Iterable[table.Row]) -> None:
+        with suppress(old_tables.NoAddresses):
+            self._read_rows(rows)
+
+    def _read_rows(self, rows: Iterable[table.Row]) -> None:
         cells = [[cell.strip() for cell in row] for row in rows]
         if old_tables.is_traffic(cells):
             table.read_rows(cells, self.tally(), has_unfit_bytes=old_tables.has_unfit_bytes(cells))
@@ -64,6 +71,12 @@ class _SpellingTally(Tally):
 
     def add(self, page: str, views: int, host: str = "") -> None:
         super().add(page, views, host)
+        self._keep(page, views, host)
+
+    def add_uncounted(self, page: str, host: str) -> None:
+        self._keep(page, None, host)
+
+    def _keep(self, page: str, views: int | None, host: str) -> None:
         if split_page(page) and not old_logs.is_private(page):
             address = old_logs.without_variant(page.strip())
             self._entries.append(Entry(address, views=views, host=host, origin=Origin.TRAFFIC))

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from unrot.errors import InputError
 from unrot.extract.encoding import UNFIT
-from unrot.traffic.table import SAVE_AS_UTF8, Row, named_columns, plain_name
+from unrot.traffic.table import OTHER_MEASURES, SAVE_AS_UTF8, Row, named_columns, plain_name
 from unrot.traffic.tally import whole_number
 
 WHAT_TO_GIVE = "Give a list of URLs or paths, a sitemap, an old,new map, a traffic export or an access log."
+_STATUSES = {200, 301, 302, 303, 307, 308, 401, 403, 404, 410, 500, 503}
 _SAMPLE = 500  # rows
 # A column's name is compared as lower-case letters alone, less words such as "URL".
 _FILLER = re.compile(r"ur[li]s?|paths?|pfad|address(?:es)?|adresse|pages?|seite|links?|slug|full|der|du|dela|de(?!s)")
@@ -23,7 +24,7 @@ _OLD = re.compile(
     r"|before|alte?|von|quelle?|ancien(?:ne)?|antigua|origen|vecchi[oa]|oude?|van|stary|旧"
 )
 _NEW = re.compile(
-    r"(?:redirect(?:ed|s)?)?(?:to|target|destination)|(?:new|proposed|expected|future).*|redirect|after|dest"
+    r"(?:redirect(?:ed|s)?|move[ds]?|goes|maps?|points?)?(?:to|target|destination)|(?:new|proposed|expected|future).*|redirect|after|dest"
     r"|neue?|nach|ziel|nouve(?:au|lle)|cible|nueva|destino|nuov[oa]|nieuwe?|naar|nowy|新"
 )
 _NO_TARGET = re.compile(r"refer|canonical|image|img|thumb|parent|linked|inlink|found|hreflang|amp$|sitemap|source|from")
@@ -50,6 +51,13 @@ class Entry(NamedTuple):
     views: int | None = None
     host: str = ""  # where an export or a log gives it apart from the path
     origin: Origin = Origin.LISTED
+
+
+class NoAddresses(InputError):
+    """A table is about something else. Another sheet of its workbook may be the right one."""
+
+    def __init__(self) -> None:
+        super().__init__("it lists no addresses", WHAT_TO_GIVE)
 
 
 class _Columns(NamedTuple):
@@ -85,9 +93,9 @@ def _fit(rows: list[Row], separator: str) -> float:
         # A space also stands in paths and in titles, so any other sign that fits is preferred.
         separated = [row for row in with_address if any(map(_SURE_ADDRESS.match, row[1:]))]
         return 0.1 if len(separated) * 2 > len(with_address) else 0
-    if separator == "\t" and any(len(row) > 1 for row in with_address):
-        return 3
     split = [row for row in with_address if len(row) > 1]
+    if separator == "\t" and split:
+        return 3 if len(split) * 2 > len(with_address) else 0.05  # No address holds a tab, but a note may.
     share = sum(map(_has_other_cells, split)) / len(with_address)
     header = _header_above(rows, rows.index(with_address[0]))
     if len(header) > 1 and len(split) * 2 >= len(with_address):
@@ -125,8 +133,12 @@ def has_unfit_bytes(rows: Sequence[Row]) -> bool:
 
 def is_traffic(rows: Sequence[Row]) -> bool:
     """A map may have a column of views too."""
-    header = next((row for row in rows[:5000] if named_columns(row)), None)
-    return header is not None and _named(header, _NEW) is None
+    for at, row in enumerate(rows[:5000]):
+        if columns := named_columns(row):
+            names_pages = any(_is_address(_cell(below, columns.page)) for below in rows[at + 1 : at + 50])
+            if names_pages:
+                return _named(row, _NEW) is None
+    return False
 
 
 def read_table(rows: Sequence[Row], notes: list[str]) -> list[Entry]:
@@ -151,6 +163,8 @@ def read_table(rows: Sequence[Row], notes: list[str]) -> list[Entry]:
         is_gone = columns.new is not None and not has_target and (bool(_GONE.fullmatch(new)) or "410" in row)
         views = None if columns.views is None else whole_number(_cell(row, columns.views))
         entries.append(Entry(old, new if has_target else "", is_gone, views))
+    if len(passed_over) > 3 * len(entries):
+        raise NoAddresses  # A search query or a title may look like an address.
     if passed_over:
         others = f" and {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
         notes.append(f"passed over row {passed_over[0]}{others}, where no single old address stands")
@@ -198,7 +212,9 @@ def _find_columns(rows: Sequence[Row]) -> _Columns:
     if new is None and others:
         new = others[0]
     first_row = start if header_at is None else header_at + 1
-    return _Columns(old, None if new == old else new, _column_of_views(header), first_row)
+    named = named_columns([*header, "page"])
+    views = named.views if named else _only_column_of_counts(header, [row for row in rows[start:] if _cell(row, old)])
+    return _Columns(old, None if new == old else new, views, first_row)
 
 
 def _first_row_with_addresses(rows: Sequence[Row]) -> int:
@@ -208,13 +224,18 @@ def _first_row_with_addresses(rows: Sequence[Row]) -> int:
     for at in range(below, len(rows)):
         if _address_columns(rows[at]) and not rows[at][0].startswith("#"):
             return at
-    raise InputError("no row names an address", WHAT_TO_GIVE)
+    raise NoAddresses
 
 
 def _address_columns(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row) if _is_address(cell)]
 
 
-def _column_of_views(header: Row) -> int | None:
-    columns = named_columns([*header, "page"])
-    return columns.views if columns else None
+def _only_column_of_counts(header: Row, rows: Sequence[Row]) -> int | None:
+    """For views with no header, or with one in another language. Statuses and row numbers are no views."""
+    columns = [column for column, cell in enumerate(rows[0] if rows else ()) if whole_number(cell) is not None]
+    if len(columns) != 1 or OTHER_MEASURES.search(_cell(header, columns[0]).lower()):
+        return None
+    counts = [whole_number(_cell(row, columns[0])) for row in rows]
+    is_numbering = columns[0] == 0 and counts == list(range(1, len(counts) + 1))
+    return None if is_numbering or _STATUSES.issuperset(filter(None, counts)) else columns[0]

@@ -30,6 +30,8 @@ _PAGES_FILE = re.compile(r"(?:^|/)(?:imported_)?pages(?:_[\d_]+)?\.csv$", re.IGN
 class Reader(Protocol):
     """Takes what a file holds. Each method raises `InputError` for what it cannot use."""
 
+    reads_every_sheet: bool  # or only the first that lists pages
+
     @property
     def has_pages(self) -> bool: ...
 
@@ -129,7 +131,6 @@ def _read_archive(file: IO[bytes], reader: Reader) -> None:
 
 
 def _read_workbook(file: IO[bytes], reader: Reader) -> None:
-    """The first sheet that lists pages is read."""
     import openpyxl
 
     errors = []
@@ -142,14 +143,16 @@ def _read_workbook(file: IO[bytes], reader: Reader) -> None:
                 sheet.reset_dimensions()  # Some programs write wrong dimensions.
                 try:
                     reader.read_sheet([*map(_cell, row)] for row in sheet.iter_rows(values_only=True))
-                    return
+                    if not reader.reads_every_sheet:
+                        return
                 except InputError as error:
-                    if reader.has_pages:
+                    if reader.has_pages or reader.reads_every_sheet:
                         raise
                     errors.append(error)
     except (LookupError, ValueError, TypeError, SyntaxError):
         raise InputError("the workbook is damaged") from None
-    raise errors[0] if errors else InputError("the workbook has no sheet")
+    if not reader.reads_every_sheet:
+        raise errors[0] if errors else InputError("the workbook has no sheet")
 
 
 def _cell(value: object) -> str:

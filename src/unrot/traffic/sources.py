@@ -64,6 +64,8 @@ def read_json(text: str, tally: Tally, *, has_unfit_bytes: bool) -> None:
 
 
 class _ViewReader:
+    reads_every_sheet = False
+
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
 

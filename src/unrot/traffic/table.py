@@ -29,7 +29,7 @@ _VIEWS = (
     r"visits|besuche|visitors|besucher|sessions",
 )
 _HOST = (r"host|hostname|domain",)
-_OTHER_MEASURES = re.compile(r"rate|time|revenue|position|impressions|conversions|events|users|bytes|size|rank|^id$")
+OTHER_MEASURES = re.compile(r"rate|time|revenue|position|impressions|conversions|events|users|bytes|size|rank|^id$")
 
 
 class Columns(NamedTuple):
@@ -95,13 +95,17 @@ def read_rows(rows: Iterable[Row], tally: Tally, *, has_unfit_bytes: bool = Fals
             _vet_cells(number, [row[at] for at in (columns.page, columns.views, columns.host) if at is not None])
         if columns.label is not None and not page.startswith(("/", "http")) and _is_folder(row[columns.label]):
             raise InputError("these rows are folders, not pages", "In Matomo's export, tick 'Flatten report'.")
-        if not split_page(page) or named_columns(row) or row[columns.views] in ("", "-"):
+        if not split_page(page) or named_columns(row):
+            continue
+        host = "" if columns.host is None else row[columns.host]
+        if row[columns.views] in ("", "-"):
+            tally.add_uncounted(page, host)
             continue
         if any(row[columns.width :]):
             hint = "Put quotes around a value with a separator in it, such as 1,200."
             raise InputError(f"row {number} has more cells than the header", hint)
         views = count_of(row[columns.views], f"row {number}")
-        tally.add(page, views, "" if columns.host is None else row[columns.host])
+        tally.add(page, views, host)
 
 
 def _vet_cells(number: int, cells: Row) -> None:
@@ -147,7 +151,7 @@ def _find_table(rows: list[list[str]]) -> tuple[int, Columns]:
     first = rows[start]
     header = rows[start - 1] if start and len(rows[start - 1]) > 1 else []
     counts = [index for index, cell in enumerate(first) if whole_number(cell) is not None]
-    if len(counts) != 1 or _OTHER_MEASURES.search(_cell_at(header, counts[0]).lower()):
+    if len(counts) != 1 or OTHER_MEASURES.search(_cell_at(header, counts[0]).lower()):
         names = [cell[:40] for cell in (header or first)[:12]]
         raise InputError(f"no column of page views among {names!r}", "Rename the column of counts to 'views'.")
     page = next(index for index, cell in enumerate(first) if _is_path(cell))

@@ -41,6 +41,9 @@ class Tally:
         else:
             self.views[clean_path(parts.path) + kept_query(parts.path, self.parameters)] += views
 
+    def add_uncounted(self, page: str, host: str) -> None:
+        """A row with no count adds no views. A subclass may still want its page."""
+
 
 def kept_query(address: str, parameters: Set[str]) -> str:
     """The query with only these parameters, in one order and one spelling. It has its `?`, or is empty."""

@@ -4,8 +4,10 @@ A rule matches one address and nothing else. Outside text reaches a rule only pe
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from unrot.output.terminal import counted
 from unrot.results.audit import Address, Audit
@@ -16,14 +18,18 @@ _ANYWHERE = "http://site.invalid"
 _UNSAFE_IN_TARGET = r"""[^A-Za-z0-9._~/?#&=:@+,;!*()%\[\]-]|%(?![0-9A-Fa-f]{2})"""
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _CHARACTER = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+|%[0-9A-Fa-f]{2}|.", re.DOTALL)
+_QUERY_DELIMITERS = "&=+#"
 _LONGEST_LINE = 4000  # nginx refuses a longer parameter, and then does not start.
 
 
 class Rule(NamedTuple):
-    path: str  # percent-encoded
-    query: str | None  # None if it holds with any query
-    target: str  # a path or a URL, percent-encoded
+    """It holds for its path with the parameters of its query, in any order and among any others."""
+
+    path: str  # percent-encoded, as are the query and the target
+    query: str
+    target: str  # a path or a URL
     address: Address
+    spared: tuple[str, ...] = ()  # the names of further parameters with which the path is known to be another page
 
     @property
     def old(self) -> str:
@@ -41,33 +47,36 @@ class Rule(NamedTuple):
         return ", ".join(facts)
 
     @property
+    def parameters(self) -> list[tuple[str, str]]:
+        return parse_qsl(self.query, keep_blank_values=True)
+
+    @property
     def hands_query_on(self) -> bool:
-        return self.query is None and not re.search("[?#]", self.target)
+        return not self.query and not re.search("[?#]", self.target)
 
 
 def rules_of(audit: Audit) -> list[Rule]:
-    """Those for a query come first, so that the rule for the bare path does not catch their requests."""
+    """Those with the most parameters come first, so that no wider rule catches their requests."""
     rules: dict[str, Rule] = {}
-    with_own_queries = set()  # paths at which a query chooses a page that no rule may catch
+    # The queries of pages that no rule may catch, by their path and each of their parameters. None stands for any.
+    others: dict[tuple[str, tuple[str, str] | None], set[frozenset[tuple[str, str]]]] = defaultdict(set)
     for address in audit.addresses:
         path, query = _path_and_query(address.url)
         if address.suggestion and address.verdict.needs_attention:
-            target = web.escape(_UNSAFE_IN_TARGET, address.suggestion.link)
-            rule = Rule(path, query or None, target, address)
+            rule = Rule(path, query, web.escape(_UNSAFE_IN_TARGET, address.suggestion.link), address)
             rules.setdefault(web.unescape(rule.old), rule)
-            path, query = _path_and_query(target)
-        if query:
-            with_own_queries.add(path)
+            path, query = _path_and_query(rule.target)
+        if parameters := frozenset(parse_qsl(query, keep_blank_values=True)):
+            for parameter in (None, *parameters):
+                others[path, parameter].add(parameters)
     direct = []
     for rule in rules.values():
+        own = set(rule.parameters)
+        queries = min((others[rule.path, parameter] for parameter in (None, *own)), key=len)
+        spared = {name for query in queries if query > own for name, _ in query - own}
         if end := _end_of(rule, rules):
-            is_exact = rule.query is None and (rule.path in with_own_queries or _is_script(rule.path))
-            direct.append(rule._replace(target=end, query="" if is_exact else rule.query))
-    return sorted(direct, key=lambda rule: not rule.query)
-
-
-def _is_script(path: str) -> bool:
-    return path == "/" or path.endswith("/index.php")
+            direct.append(rule._replace(target=end, spared=tuple(sorted(spared))))
+    return sorted(direct, key=lambda rule: -len(rule.parameters))
 
 
 def _path_and_query(address: str) -> tuple[str, str]:
@@ -93,12 +102,14 @@ def request_pattern(rule: Rule) -> str:
     catch other pages. The request itself never changes.
     """
     path = _spellings(rule.path, delimiters="/?#")
-    if rule.query is None:
-        return rf"{path}(?:\?\S*)?"
+    # Any query of a site's front script may name another page.
+    is_front_script = not rule.query and (rule.path == "/" or rule.path.endswith("/index.php"))
+    if rule.spared or is_front_script:
+        return rf"{path}\?{_spellings(rule.query, _QUERY_DELIMITERS)}" if rule.query else path
     if not rule.query:
-        return rf"{path}\??"
-    # A link from a campaign has further parameters at its end.
-    return rf"{path}\?{_spellings(rule.query, delimiters='&=+#')}(?:&(?:utm_|\w*clid=)\S*)?"
+        return rf"{path}(?:\?\S*)?"
+    parameters = (_spellings(one, _QUERY_DELIMITERS) for one in rule.query.split("&") if one)
+    return rf"{path}\?" + "".join(rf"(?=(?:\S*&)?{one}(?![^&\s]))" for one in parameters) + r"\S*"
 
 
 def _spellings(text: str, delimiters: str) -> str:
@@ -107,9 +118,7 @@ def _spellings(text: str, delimiters: str) -> str:
 
 def _spellings_of(written: str, delimiters: str) -> str:
     character = web.unescape(written)
-    if written in delimiters:
-        return _literal(written)
-    if _UNRESERVED.fullmatch(written):
+    if written in delimiters or _UNRESERVED.fullmatch(written):
         return _literal(written)
     escaped = written.upper() if written != character else f"%{ord(character):02X}"
     if re.search("[A-F]", escaped):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl
 
 from unrot.output.json import dumps
 from unrot.output.redirects.rules import Rule, rules_of
@@ -26,7 +25,9 @@ def _fields(rule: Rule) -> dict[str, object]:
     source = re.sub(_PATTERN_SIGNS, r"\\\g<0>", rule.path)
     fields: dict[str, object] = {"source": source, "destination": destination, "permanent": True}
     if rule.query:
-        fields["has"] = [_condition(key, value) for key, value in parse_qsl(rule.query, keep_blank_values=True)]
+        fields["has"] = [_condition(key, value) for key, value in rule.parameters]
+    if rule.spared:
+        fields["missing"] = [_condition(key, "") for key in rule.spared]
     return fields
 
 
