@@ -117,6 +117,18 @@ def test_a_site_that_answers_everything_gets_no_all_clear(web, fallback, reason)
     assert said(site, "/\n/kept\n/gone") == {"/": ("found", None), "/kept": ("found", None), "/gone": (reason, None)}
 
 
+def test_a_query_that_the_new_site_ignores_gets_no_all_clear(web):
+    home = Reply(body=html("Welcome"))
+    site = web.site({"/": home, "/?page=contact": home, "/?utm_source=mail": home, "/?p=2": Reply()})
+    Path("views.csv").write_text("Page,Views\n/,90\n/?p=2&utm_source=a,5\n/?p=2,1\n")
+    result = audit(site.url, "/?page=contact\n/?p=2\n/?utm_source=mail", traffic=["views.csv"])
+    assert [(one.url.removeprefix(site.url), one.verdict.reason, one.views) for one in result.addresses] == [
+        ("/?utm_source=mail", "found", 90),
+        ("/?p=2", "found", 6),
+        ("/?page=contact", "redirected-to-home", 0),
+    ]
+
+
 def test_a_target_comes_from_the_sitemap_and_is_seen_to_be_alive(web):
     site = web.site({"/": Reply(), "/new/barometer/": Reply(), "/secret/hygrometer/": Reply()})
     pages = ("/new/barometer/", "/new/anemometer/", "/secret/hygrometer/")

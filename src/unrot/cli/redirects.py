@@ -30,6 +30,9 @@ def redirects(operands: list[str], settings: Settings) -> int:
     # Every unsure address is listed anyway, so --strict adds none.
     lists_all = settings.all or settings.verbose
     failures = write_outputs(settings, lambda name, style: output.render(name, audit, Style(style.colour, lists_all)))
+    left = sum(address.verdict.needs_attention and not address.suggestion for address in audit.addresses)
+    if left and any(format not in ("text", "json") for format, _ in settings.outputs):
+        console.say("note", f"addresses with no proposed target, and so no rule: {left:,}. `-f csv --all` lists them")
     for problem in audit.problems:
         console.say("error", problem)
     if ("text", "-") not in settings.outputs and ("json", "-") not in settings.outputs:

@@ -1,6 +1,7 @@
 """Audits a live site against its old addresses. It sends only GET requests, through the same frontier as any check."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from unrot.config.options import CrawlOptions
 from unrot.config.settings import Settings
@@ -12,16 +13,20 @@ from unrot.exchange import Depth
 from unrot.fetch.threads import run_to_end
 from unrot.model import Outcome, Remedy, Suggestion, Verdict, Watcher
 from unrot.reasons import Reason
-from unrot.redirects.live_addresses import Wanted, name_of, place_on
+from unrot.redirects.live_addresses import Wanted, moved_onto, name_of, place_on
 from unrot.redirects.live_targets import TargetFinder
 from unrot.redirects.live_verdicts import LiveSite, Visit, ends_as_mapped, judge, visit_of
 from unrot.redirects.live_visits import Visits
+from unrot.redirects.old_logs import without_variant
 from unrot.redirects.old_sources import OldSources
 from unrot.redirects.old_tables import Origin
+from unrot.resolve.actions import parameters_of
 from unrot.resolve.url_filter import EXCLUDED
 from unrot.results.audit import Address, Audit
 from unrot.results.result import Listing
 from unrot.run.pipeline import Pipeline, Purpose
+from unrot.traffic.sources import read_traffic
+from unrot.traffic.tally import kept_query
 from unrot.urls import web
 from unrot.urls.page_paths import clean_path, join_key
 
@@ -58,7 +63,8 @@ class _LiveAudit:
         self._scope = Scope(settings.group(CrawlOptions), self._pipeline.guard)
         self._sources = OldSources(settings)
         self._sources.read_local()
-        self._traffic = self._read_traffic()
+        self._traffic: Counter[str] | None = None
+        self._parameters: set[str] = set()  # those that tell the old addresses apart
         self._wanted: list[Wanted] = []
         self._former_names: set[str] = set()
         self._skipped: dict[str, Verdict] = {}
@@ -66,23 +72,25 @@ class _LiveAudit:
         self.problems: list[str] = []
         self.redact = access.redact
 
-    def _read_traffic(self) -> Counter[str] | None:
+    def _read_traffic(self) -> None:
         settings = self._settings
-        if not settings.traffic:
-            return None
-        from unrot.traffic.sources import read_traffic
+        addresses = (without_variant(entry.old) for entry in self._sources.entries if "?" in entry.old)
+        self._parameters = {name for address in addresses for name, _ in parameters_of(address)}
+        site, token = settings.site or "", settings.traffic_token or ""
+        self._traffic = Counter()
+        for page, count in read_traffic(settings.traffic, site, token, settings.public_only, self._parameters).items():
+            self._traffic[self._traffic_key(page)] += count
 
-        views: Counter[str] = Counter()
-        token = settings.traffic_token or ""
-        for path, count in read_traffic(settings.traffic, settings.site or "", token, settings.public_only).items():
-            views[join_key(path)] += count
-        return views
+    def _traffic_key(self, page: str) -> str:
+        return join_key(clean_path(page)) + kept_query(page, self._parameters)
 
     async def run(self) -> None:
         async with self._pipeline.network.checking(lambda target, verdict: None) as checker:
             self._visits = visits = Visits(checker, self._pipeline.watcher)
-            await self._sources.read_remote(visits.fetch)
+            await self._sources.read_remote(visits.fetch, self._forbids)
             self._sources.insist_on_addresses()
+            if self._settings.traffic:
+                self._read_traffic()
             # Trouble with robots.txt or a sitemap costs only proposals, so it goes into the notes.
             obeys = not self._settings.ignore_robots
             discovery = Discovery(checker, self._scope, self._pipeline.url_filter, obeys, self._notes, self._notes)
@@ -111,7 +119,7 @@ class _LiveAudit:
         for origin in {web.origin_of(start), web.origin_of(end)}:
             discovery.read_robots(origin)
         await visits.checker.drain()
-        await visits.learn_catch_all(self._scope.prefix)
+        await visits.learn_catch_all(self._scope.prefix, response.page)
         self._skipped = {one.url: verdict for one in self._wanted if (verdict := self._why_not_to_ask(one))}
         return True
 
@@ -163,14 +171,14 @@ class _LiveAudit:
             self._notes.append(f"robots.txt forbids looking for the pages' new addresses. {OWN_SITE_HINT}")
         discovery.read_sitemaps(home, self._is_private)
         await self._visits.checker.drain()
-        # A staging copy's sitemap often names the public host.
-        listed = [self._on_this_copy(url) for url in discovery.entries]
         finder = TargetFinder(self._visits, self._may_explore)
-        self._found = await finder.find(lost, [url for url in listed if self._visits.site.holds(url)], moves)
+        self._found = await finder.find(lost, self._on_this_copy(discovery.entries), moves)
 
-    def _on_this_copy(self, url: str) -> str:
-        is_public = url.startswith(web.WEB) and name_of(url) in self._former_names
-        return web.origin_of(self._start) + url.removeprefix(web.origin_of(url)) if is_public else url
+    def _on_this_copy(self, listed: Iterable[str]) -> list[str]:
+        """A staging copy's sitemap often names the public host."""
+        urls = [url for url in listed if url.startswith(web.WEB)]
+        own = [url for url in urls if self._visits.site.holds(url) and name_of(url) not in self._former_names]
+        return own or [moved_onto(self._start, url) for url in urls]
 
     def _may_explore(self, url: str) -> bool:
         return not (self._forbids(url) or self._scope.robots_bar(url) or name_of(url) in self._former_names)
@@ -192,7 +200,7 @@ class _LiveAudit:
     def _address(self, wanted: Wanted) -> Address:
         views = wanted.views
         if self._traffic is not None:
-            views = self._traffic[join_key(clean_path(web.parsed(wanted.url).pathname))]
+            views = self._traffic[self._traffic_key(wanted.url.removeprefix(web.origin_of(wanted.url)))]
         visit = self._visits.by_url.get(wanted.url)
         if visit is None or wanted.url in self._skipped:
             return Address(wanted.url, self._skipped.get(wanted.url, Verdict.skipped(Reason.INTERRUPTED)), views=views)
@@ -225,6 +233,8 @@ class _LiveAudit:
         if verdict.reason in _NEEDS_A_SHORTER_WAY:
             if self._visits.site.is_home(wanted.url):
                 return None  # It may choose a language for each visitor.
+            if verdict.reason is Reason.REDIRECT_CHAIN and not visit.has_a_shorter_way:
+                return None
             url = f"{visit.end}#{visit.fragment}" if visit.fragment else visit.end
             kind, is_sure = Remedy.REDIRECT, verdict.reason is Reason.REDIRECT_CHAIN or bool(wanted.targets)
         elif verdict.outcome is Outcome.BROKEN and (mapped := self._by_the_map(wanted)):

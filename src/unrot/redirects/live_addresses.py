@@ -62,7 +62,7 @@ def place_on(site: str, public: str | None, entries: Sequence[Entry]) -> Placed:
         is_elsewhere = host not in ("", own, *former)
         if is_elsewhere and entry.origin is not Origin.LISTED:
             continue
-        url = (_moved_onto(site, url) if host in former else url).partition("#")[0]
+        url = (moved_onto(site, url) if host in former else url).partition("#")[0]
         one = wanted.setdefault(url, Wanted(url, entry.origin, is_elsewhere=is_elsewhere))
         if entry.origin is Origin.LISTED:
             one.origin = Origin.LISTED
@@ -117,7 +117,7 @@ def _commonest(hosts: Iterable[str]) -> str:
     return max(counts, key=counts.__getitem__, default="")
 
 
-def _moved_onto(site: str, url: str) -> str:
+def moved_onto(site: str, url: str) -> str:
     return web.origin_of(site) + url.removeprefix(web.origin_of(url))
 
 
@@ -126,5 +126,5 @@ def _targets(written: str, site: str, former: set[str], copied: set[str]) -> tup
     if url is None:
         return ()
     if name_of(url) in former:
-        return _moved_onto(site, url), url
-    return (url, _moved_onto(site, url)) if name_of(url) in copied else (url,)
+        return moved_onto(site, url), url
+    return (url, moved_onto(site, url)) if name_of(url) in copied else (url,)

@@ -7,12 +7,14 @@ from urllib.parse import parse_qsl
 
 from unrot.crawler.unread import on_a_site_that_answered
 from unrot.exchange import Observation, Purpose
+from unrot.extract.html import Outline
 from unrot.model import Outcome, Verdict
 from unrot.probe.outlines import is_html, outline_of
 from unrot.probe.policy import FinalResponse
 from unrot.probe.redirects import location_of
 from unrot.reasons import Reason
 from unrot.redirects.live_addresses import Wanted, name_of
+from unrot.redirects.old_logs import without_variant
 from unrot.results.audit import Hop
 from unrot.urls import web
 from unrot.urls.page_paths import clean_path, join_key
@@ -43,6 +45,11 @@ class Visit(NamedTuple):
     def has_arrived(self) -> bool:
         """Whether it ends at some page, be it the right one or not."""
         return self.is_alive or self.verdict.reason is Reason.REDIRECTED_TO_HOME
+
+    @property
+    def has_a_shorter_way(self) -> bool:
+        """Whether a rule for the path can save a hop. It cannot save those that only lead to https or to `www.`."""
+        return len({hop.url.removeprefix(web.origin_of(hop.url)) for hop in self.hops}) > 2
 
 
 class LiveSite(NamedTuple):
@@ -82,9 +89,13 @@ def page_key(url: str) -> tuple[str, str, tuple[tuple[str, str], ...]]:
 
 
 class CatchAll:
-    """What the site answers for an address that cannot exist. The same answer for an old address shows nothing."""
+    """What the site answers where it knows no page. The same answer for an old address shows nothing.
 
-    def __init__(self, made_up: FinalResponse) -> None:
+    For an unknown path, that is what a made-up one gets. For an unknown query, it is often the home page.
+    """
+
+    def __init__(self, made_up: FinalResponse, home: Observation) -> None:
+        self._home = outline_of(home) if home.succeeded and home.body and is_html(home) else None
         self._visit = visit_of(made_up)
         page = made_up.page
         is_page = page.succeeded and bool(page.body) and is_html(page)
@@ -97,17 +108,29 @@ class CatchAll:
         start, made_up = visit.hops[0].url, self._visit
         if page_key(visit.end) != page_key(start) and visit.end == made_up.end and not _is_plain_home(start):
             doubt = Verdict.unsure(Reason.REDIRECTED_TO_HOME, "or the page to which any unknown address leads")
-        elif self._looks_the_same(final.page) and not (site.is_home(visit.end) or _is_plain_home(visit.end)):
+        elif _asks_the_front_script(visit.end, site) and _looks_like(self._home, final.page):
+            doubt = Verdict.unsure(Reason.REDIRECTED_TO_HOME, "its query makes no difference")
+        elif _looks_like(self._outline, final.page) and not _is_a_home(visit.end.partition("?")[0], site):
             is_unknown = Verdict.unsure(Reason.NEEDS_JAVASCRIPT, "every address gets the same page")
             doubt = is_unknown if self._is_app else Verdict.broken(Reason.SOFT_404, "as a made-up address does")
         else:
             return visit
         return visit._replace(verdict=doubt._replace(status=visit.verdict.status, final_url=visit.verdict.final_url))
 
-    def _looks_the_same(self, page: Observation) -> bool:
-        if self._outline is None or not page.body or page.is_rendered or not is_html(page):
-            return False
-        return outline_of(page) == self._outline
+
+def _looks_like(outline: Outline | None, page: Observation) -> bool:
+    if outline is None or not page.body or page.is_rendered or not is_html(page):
+        return False
+    return outline_of(page) == outline
+
+
+def _asks_the_front_script(url: str, site: LiveSite) -> bool:
+    address, _, query = without_variant(url).partition("?")
+    return bool(query) and _is_a_home(address, site)
+
+
+def _is_a_home(url: str, site: LiveSite) -> bool:
+    return site.is_home(url) or _is_plain_home(url)
 
 
 def _is_plain_home(url: str) -> bool:
@@ -151,7 +174,7 @@ def _is_sent_home(wanted: Wanted, visit: Visit, site: LiveSite) -> bool:
     _, path, query = page_key(visit.end)
     names_a_page = any(not key.startswith("utm_") for key, _ in set(query) - set(page_key(wanted.url)[2]))
     is_language = bool(_HOME_OF_A_LANGUAGE.fullmatch(path)) and path not in web.parsed(wanted.url).pathname
-    return not names_a_page and (site.is_home(bare_end) or _is_plain_home(bare_end) or is_language)
+    return not names_a_page and (_is_a_home(bare_end, site) or is_language)
 
 
 def _ends_where_the_site_answered(visit: Visit, site: LiveSite) -> bool:
@@ -177,7 +200,7 @@ def _way_there(wanted: Wanted, visit: Visit) -> Verdict:
     if any(hop.status in _TEMPORARY for hop in redirects):
         return Verdict.unsure(Reason.TEMPORARY_REDIRECT)
     if len(redirects) > MOST_HOPS:
-        return Verdict.unsure(Reason.REDIRECT_CHAIN)
+        return Verdict.unsure(Reason.REDIRECT_CHAIN, "" if visit.has_a_shorter_way else "by way of its scheme and host")
     return Verdict.ok(Reason.MOVED_PERMANENTLY)
 
 

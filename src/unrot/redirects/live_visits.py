@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from unrot.exchange import Depth, Request
+from unrot.exchange import Depth, Observation, Request
 from unrot.model import Watcher
 from unrot.probe.decoys import made_up_name
 from unrot.probe.policy import FinalResponse
@@ -26,8 +26,8 @@ class Visits:
         (response,) = responses
         return response
 
-    async def learn_catch_all(self, folder: str) -> None:
-        self._catch_all = CatchAll(await self.fetch(folder + made_up_name(folder), Depth.EXISTS))
+    async def learn_catch_all(self, folder: str, home: Observation) -> None:
+        self._catch_all = CatchAll(await self.fetch(folder + made_up_name(folder), Depth.EXISTS), home)
 
     async def visit(self, urls: Iterable[str]) -> None:
         new = [url for url in dict.fromkeys(urls) if url not in self.by_url]

@@ -38,14 +38,19 @@ class OldSources:
             else:
                 self._read(source, partial(self._open, source), is_named=True)
 
-    async def read_remote(self, fetch: Fetch) -> None:
+    async def read_remote(self, fetch: Fetch, forbids: Callable[[str], bool]) -> None:
         while self._to_fetch:
             written, is_trusted, is_named = self._to_fetch.pop(0)
             url = web.parse(written)
-            if url is None:
+            if url is None and is_named:
                 raise InputError(f"{redact_named_url(written)}: not a web address")
+            if url is None or not url.href.startswith(web.WEB) or (not is_named and forbids(url.href)):
+                self.problems.append(f"{redact_named_url(written)}, which a sitemap index names, is not asked for")
+                continue
             final = await fetch(url.href.partition("#")[0], Depth.BODY, is_trusted)
-            self._read(written, partial(_read_response, final), is_named=is_named, is_trusted=final.page.private)
+            self._read(
+                written, partial(_read_response, final), is_named=is_named, is_trusted=is_trusted and final.page.private
+            )
 
     def _open(self, source: str, reader: OldAddresses) -> None:
         kind, _, where = source.partition(":")
