@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 from support.runs import COMMAND, cli, cli_json
 from support.servers import Reply, html, silence
 from support.sites import listed, monitor, monitor_now, page, rotten_site
+from support.tables import table
 
 pytestmark = pytest.mark.usefixtures("tree")
 NOW = ("--confirm-runs", "1")
@@ -27,7 +28,9 @@ def test_four_hundred_failures_become_six_pages_to_edit(web):
     outside.routes.update(dict.fromkeys(flaky, Reply()))
     third = cli("monitor", site.url, "--db", "h.db", "--traffic", "views.csv")
     assert third.returncode == 1
-    assert third.out.startswith("6 broken links on /pricing, which had 4,100 views.\n")
+    assert third.out.startswith(
+        "348 broken links on 112 pages and in templates.\nFirst: 6 broken links on /pricing, which had 4,100 views.\n"
+    )
     assert "these 6 pages: they hold 22 broken links and 11,000 views" in third.out
     assert outside.paths.count("/status") == 3
 
@@ -56,6 +59,44 @@ def test_a_site_that_is_down_changes_nothing(web):
     down = monitor_now(site.url, "h.db", "-f", "json")
     assert (down.returncode, json.loads(down.out)["summary"]["fixed"]) == (2, 0)
     assert json.loads(down.out)["internal"][0]["links"][0]["failures"] == 1
+
+
+def test_an_early_report_lists_what_is_waiting_in_every_format(web):
+    site = web.site({"/": page("/lost")})
+    formats = ("json", "markdown", "csv", "html")
+    done = cli("monitor", site.url, *(word for name in formats for word in ("-o", f"{name}=report.{name}")))
+    assert done.returncode == 0
+    for text in (done.out, *(Path(f"report.{name}").read_text() for name in formats)):
+        assert ("/lost" in text, "No link is known" in text) == (True, False)
+    assert "0 broken" not in done.out
+
+
+ROBOTS = Reply(body="User-agent: *\nDisallow: /", headers={"Content-Type": "text/plain"})
+TROUBLES = {
+    "refused": (None, "The site is down: its server refuses connections"),
+    "503": ({"/robots.txt": Reply(503)}, "The site is down: its server has an error (503)"),
+    "503 on the start page": ({"/": Reply(503)}, "The site is down: its server has an error (503)"),
+    "403": ({"/": Reply(403)}, "The site keeps the checker out: its server denies access (403)"),
+    "robots.txt": ({"/robots.txt": ROBOTS}, "The site keeps the checker out: its robots.txt forbids crawling"),
+}
+
+
+@table("routes, words", TROUBLES)
+def test_a_site_that_cannot_be_read_is_described_for_its_owner(web, routes, words):
+    url = web.site(routes).url if routes else f"http://127.0.0.1:{web.closed_port()}"
+    done = monitor_now(url, "h.db")
+    assert (done.returncode, done.out[: len(words)]) == (2, words)
+    assert ("--" in done.out, "0 broken" in done.out) == (False, False)
+    assert ("--ignore-robots" in done.err) == ("/robots.txt" in (routes or ()))
+
+
+def test_each_file_that_links_to_a_renamed_one_has_its_own_suggestion(tree):
+    files = {f"{'sub/' * n}page.md": f"[x]({'../' * n}Old.md)" for n in range(6)}
+    tree(files | {"old.md": "Text", "other.md": "Text"})
+    report = monitor(".", "h.db", *NOW)
+    assert report["site_wide"] == []
+    suggested = {row["page"]: row["links"][0]["suggestion"]["link"] for row in report["internal"]}
+    assert suggested == {f"{'sub/' * n}page.md": f"{'../' * n}old.md" for n in range(6)}
 
 
 def test_links_behind_a_failing_page_are_not_called_fixed(web):

@@ -1,6 +1,7 @@
 """Records runs, and reports what persists."""
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
@@ -10,21 +11,25 @@ from unrot.config.options import USUAL_DATABASE, DeliveryOptions, PushOptions
 from unrot.config.settings import Settings
 from unrot.errors import InputError, UnrotError, UsageError, did_you_mean
 from unrot.exchange import Fetcher
+from unrot.history import known_pages
+from unrot.history.gone_pages import with_views
 from unrot.history.push import Dashboard
-from unrot.history.ranking import make_digest, vet_traffic
+from unrot.history.ranking import make_digest
 from unrot.history.rule import advance
 from unrot.history.snapshot import snapshot_of_folder, snapshot_of_site
 from unrot.history.subject import Subject, identify, storable
+from unrot.history.views import Addresses, vet_traffic
 from unrot.model import Watcher
 from unrot.notify.channels import Channel, channels_of
 from unrot.notify.news import news_for
 from unrot.results.digest import Digest
-from unrot.results.history import USUAL_CONFIRM_RUNS, Dismissal, Record, Snapshot, Traffic
+from unrot.results.history import USUAL_CONFIRM_RUNS, Dismissal, PageFacts, Record, Snapshot, Traffic
 from unrot.results.result import Listing
 from unrot.run.pipeline import Purpose
 from unrot.store import records
 from unrot.store.backends import open_store
 from unrot.store.database import Store, StoreError, local_file
+from unrot.suggest.gone_pages import answers
 from unrot.urls import web
 from unrot.urls.secrets import redact
 
@@ -36,33 +41,34 @@ def monitor(
     watcher: Watcher | None = None,
     fetcher: Fetcher | None = None,
     key: str = "",
+    confirm_runs: int | None = None,
+    store: Store | None = None,
 ) -> Digest:
     """Crawls a site or checks a folder, records the run, and tells the recipients what has changed.
 
     Whatever fails after the run has begun is one of the digest's `problems`. Ctrl-C records nothing. Runs with the
-    same `key` count once.
+    same `key` count once. `confirm_runs` replaces the setting, and may also be `AT_ONCE`. `store` replaces
+    the history that the settings name.
     """
     settings = settings or Settings()
-    subject, channels = _subject(target, settings), channels_of(settings.group(DeliveryOptions), settings.github_token)
+    subject = _subject(target, settings)
+    channels = channels_of(settings.group(DeliveryOptions), settings.github_token, public_only=settings.public_only)
     dashboard = Dashboard(settings.group(PushOptions), settings.project) if settings.push else None
     if subject.folder and not os.path.exists(subject.folder):
         raise UsageError(f"{target}: no such folder", "For a site, start with https://.")
     if settings.since or settings.write_baseline:
         raise UsageError("a history needs every fault, so --since and --write-baseline cannot be used")
-    store = open_store(settings.db or USUAL_DATABASE)
+    store = store or open_store(settings.db or USUAL_DATABASE)
     # A mistake in the history should show before the long part.
     before = store.change(lambda connection: records.load(connection, subject.key)) or Record(subject.name)
-    snapshot, notes = _snapshot(target, subject, settings, before, watcher or Watcher(), fetcher)
+    source = _TrafficSource(settings)
+    snapshot, notes = _snapshot(target, subject, settings, before, source, watcher or Watcher(), fetcher)
     snapshot = replace(snapshot, key=key or snapshot.key)
-    traffic, problems = None, []
-    try:
-        if settings.traffic and snapshot.is_valid:
-            traffic = _read_traffic(settings, next(iter(snapshot.pages)) if subject.url else "")
-            vet_traffic(traffic, snapshot.pages)
-    except UnrotError as error:
-        traffic, problems = None, [error.in_full]
+    traffic = source.for_pages(snapshot.pages) if snapshot.is_valid else None
+    problems = source.problems
 
-    confirm_runs = settings.confirm_runs or USUAL_CONFIRM_RUNS
+    if confirm_runs is None:
+        confirm_runs = settings.confirm_runs or USUAL_CONFIRM_RUNS
     change = partial(advance, snapshot=snapshot, confirm_runs=confirm_runs, traffic=traffic)
     try:
         record = store.change(lambda connection: records.revise(connection, subject.key, subject.name, change))
@@ -76,7 +82,7 @@ def monitor(
         problems.append(str(error))
     digest = make_digest(record, _today())
     digest = replace(digest, problems=(*digest.problems, *problems), notes=notes)
-    return replace(digest, problems=(*digest.problems, *_deliver(digest, channels, store, subject.key)))
+    return replace(digest, problems=(*digest.problems, *deliver(digest, channels, store, subject.key)))
 
 
 def report(target: str, settings: Settings | None = None) -> Digest:
@@ -89,8 +95,8 @@ def report(target: str, settings: Settings | None = None) -> Digest:
         hint = f"It holds {', '.join(names[:10])}." if names else "Start with `unrot monitor`."
         raise InputError(f"the history has no run of {subject.name}", hint)
     if settings.traffic:
-        record = replace(record, traffic=(traffic := _read_traffic(settings, _site_of(record))))
-        vet_traffic(traffic, record.pages)
+        traffic = _read_traffic(settings, record.pages)
+        record = replace(record, traffic=traffic, gone=with_views(record.gone, traffic))
     return make_digest(record, _today(), settings.confirm_runs)
 
 
@@ -101,7 +107,8 @@ def dismiss(url: str, why: str, until: date | None = None, settings: Settings | 
     store, url = open_store((settings or Settings()).db or USUAL_DATABASE), _as_stored(url)
     troubled = store.read(records.open_urls)
     project = _project(store, settings)
-    store.change(lambda connection: records.add_dismissal(connection, project, Dismissal(url, storable(why), until)))
+    dismissal = Dismissal(url, storable(why), until)
+    store.change(lambda connection: records.add_dismissal(connection, project, dismissal))
     if url in troubled or any(one.startswith(f"{url}#") for one in troubled):
         return ""
     return f"no run has had trouble with this link. {did_you_mean(url, troubled)}".strip()
@@ -140,36 +147,75 @@ def _today() -> date:
     return datetime.now(UTC).date()
 
 
-def _site_of(record: Record) -> str:
-    return next((page for page in record.pages if page.startswith(web.WEB)), "")
+class _TrafficSource:
+    """Reads the traffic once, as soon as the pages are known. If that fails, the run goes on without it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._traffic: Traffic | None = None
+        self.problems: list[str] = []
+
+    def for_pages(self, pages: Mapping[str, PageFacts]) -> Traffic | None:
+        if self._settings.traffic and not (self._traffic or self.problems):
+            try:
+                self._traffic = _read_traffic(self._settings, pages)
+            except UnrotError as error:
+                self.problems.append(error.in_full)
+        return self._traffic
 
 
 def _snapshot(
-    target: str, subject: Subject, settings: Settings, before: Record, watcher: Watcher, fetcher: Fetcher | None
+    target: str,
+    subject: Subject,
+    settings: Settings,
+    before: Record,
+    traffic: _TrafficSource,
+    watcher: Watcher,
+    fetcher: Fetcher | None,
 ) -> tuple[Snapshot, tuple[str, ...]]:
+    notes: list[str] = []
+
+    def choose_known_pages(pages: Sequence[str]) -> list[tuple[str, ...]]:
+        addresses = Addresses(pages)
+        facts = {page: PageFacts(0, addresses.paths_of(page)) for page in pages}
+        chosen, note = known_pages.choose(before, pages, traffic.for_pages(facts) or before.traffic)
+        if note:
+            notes.append(note)
+        return chosen
+
     # A history needs every fault, so the baseline does not apply.
-    purpose = Purpose(Listing(), uses_baseline=False)
+    purpose = Purpose(Listing(), uses_baseline=False, known_pages=choose_known_pages)
     if subject.url:
         result, _ = runner.crawl(target, settings, purpose, watcher, fetcher)
         snapshot = snapshot_of_site(result, settings.site, checks_fragments=settings.fragments)
+        snapshot = replace(snapshot, known_pages=answers(result.coverage.known_pages, snapshot, before))
+        # The history keeps the cause in the owner's words. What a flag could do about it is said only here.
+        notes += (message for message in result.failures if message not in snapshot.problems and " --" in message)
     else:
         result, pipeline = runner.check([os.path.relpath(subject.folder)], settings, purpose, watcher, fetcher)
         snapshot = snapshot_of_folder(
             result, pipeline.index, subject, before.pages, checks_fragments=settings.fragments
         )
-    return snapshot, (*result.notes, *result.report().limits)
+    return snapshot, (*result.notes, *notes, *result.report().limits)
 
 
-def _read_traffic(settings: Settings, page: str) -> Traffic:
+def _read_traffic(settings: Settings, pages: Mapping[str, PageFacts]) -> Traffic:
     from unrot.traffic.sources import name_of, read_traffic
 
-    views = read_traffic(settings.traffic, settings.site or page, settings.traffic_token or "", settings.public_only)
+    addresses = Addresses([page for page in pages if page.startswith(web.WEB)])
+    site, token = settings.site or addresses.origin, settings.traffic_token or ""
+    views = read_traffic(settings.traffic, site, token, settings.public_only, parameters=addresses.parameters)
     more = f" and {len(settings.traffic) - 1} more" if len(settings.traffic) > 1 else ""
-    return Traffic(name_of(settings.traffic[0]) + more, _today(), views)
+    traffic = Traffic(name_of(settings.traffic[0]) + more, _today(), addresses.fit(views))
+    vet_traffic(traffic, pages)
+    return traffic
 
 
-def _deliver(digest: Digest, channels: list[Channel], store: Store, key: str) -> list[str]:
-    """A channel's state moves on only once its message has gone, so the next run tries a failed one again."""
+def deliver(digest: Digest, channels: list[Channel], store: Store, key: str) -> list[str]:
+    """Tells each channel its news, and returns the problems.
+
+    A channel's state moves on only once its message has gone, so the next run tries a failed one again.
+    """
     problems = []
     for channel in channels:
         try:

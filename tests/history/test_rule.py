@@ -83,21 +83,53 @@ def test_a_run_that_is_offered_twice_counts_once():
     assert advance(advance(Record("site"), run, 3), run, 3).faults[0].failures == 1
 
 
+PAGE = "https://site.dev/{}"
 SPREADS = {
-    "ten footers": (10, 100, "footer", True),
-    "nine footers": (9, 100, "footer", False),
-    "many bodies": (49, 100, None, False),
-    "half the pages": (50, 100, None, True),
-    "half of a tiny site": (2, 3, None, False),
+    "ten footers": (PAGE, 10, 100, "footer", True),
+    "nine footers": (PAGE, 9, 100, "footer", False),
+    "many bodies": (PAGE, 49, 100, None, False),
+    "half the pages": (PAGE, 50, 100, None, True),
+    "half of a tiny site": (PAGE, 2, 3, None, False),
+    "most of a few Markdown files": ("{}.md", 6, 8, None, False),
+    "all of many Markdown files": ("{}.md", 50, 50, None, False),
+    "most of a few HTML files": ("{}.html", 6, 8, None, False),
+    "all of a built site's files": ("{}.html", 50, 50, None, True),
 }
 
 
-@table("on, pages, region, expected", SPREADS)
-def test_what_is_site_wide(on, pages, region, expected):
-    names = [f"/{n}" for n in range(pages)]
+@table("name, on, pages, region, expected", SPREADS)
+def test_what_is_site_wide(name, on, pages, region, expected):
+    names = [name.format(n) for n in range(pages)]
     run = snapshot(1, dict.fromkeys(names, 0), {"u": dead(*names[:on], region=region)})
     digest = make_digest(advance(Record("site"), run, 1), TODAY)
     assert (len(digest.site_wide), len(digest.pages)) == ((1, 0) if expected else (0, on))
+
+
+@table("region", {"a marked footer": ("footer",), "a footer known by its words": (None,)})
+def test_a_body_link_shows_beside_the_templates_and_a_fix_keeps_the_count(region):
+    names = [PAGE.format(n) for n in range(300)]
+    footers = [Occurrence(name, 90, 1, "u", text="Terms", region=region) for name in names]
+    in_a_body = [Occurrence(names[7], line, 1, "u", text="our terms") for line in (3, 5)]
+    run = snapshot(1, dict.fromkeys(names, 0), {"u": Finding("u", VERDICTS["4"], (*in_a_body, *footers))})
+    record = advance(Record("site"), run, 1)
+    digest = make_digest(record, TODAY)
+    assert [(entry.pages, entry.at.text) for entry in digest.site_wide] == [(300, "Terms")]
+    assert [(row.page, row.link_count, [entry.at.line for entry in row.links]) for row in digest.pages] == [
+        (names[7], 1, [3, 5])
+    ]
+    record = advance(record, snapshot(2, dict.fromkeys(names, 0), {}), 1)
+    assert [entry.pages for entry in make_digest(record, TODAY).fixed] == [300]
+
+
+def test_a_site_and_its_repository_in_one_project_leave_each_others_links_alone():
+    home = PAGE.format("")
+    crawled = snapshot(1, {home: 0}, {"on the site": dead(home)})
+    pushed = replace(snapshot(2, {"a.md": 0}, {"in a file": dead("a.md")}), scope=(".",))
+    record = Record("both")
+    for number, run in enumerate([crawled, pushed, crawled, replace(pushed, scope=()), crawled]):
+        record = advance(record, replace(run, key=str(number)), 1)
+        assert make_digest(record, TODAY).fixed == ()
+    assert {fault.url: fault.failures for fault in record.faults} == {"on the site": 3, "in a file": 2}
 
 
 def test_pages_go_by_views_then_inbound_links_then_url():

@@ -10,7 +10,7 @@ from aiosmtpd.smtp import AuthResult
 
 from support.proxies import socks_proxy, tunnel_to
 from support.servers import Reply
-from support.sites import monitor_now, page
+from support.sites import monitor, monitor_now, page
 from unrot import UnrotError
 from unrot.notify.mail import Mailer
 
@@ -65,6 +65,17 @@ def test_each_list_goes_to_its_own_reader_and_only_when_it_changes(web, inbox):
     assert [(one["To"], one["Subject"]) for one in inbox[2:]] == [
         ("web@kiln.test", f"{site.url}: 0 broken links (1 gone)")
     ]
+
+
+def test_a_dead_page_is_mailed_at_once_and_only_to_the_reader_of_the_internal_list(web, inbox):
+    site = web.site({"/": page("/old"), "/old": page()})
+    flags = ("--mail-internal", "web@kiln.test", "--mail-external", "editor@kiln.test")
+    monitor(site.url, "h.db", *flags, **inbox.environment)
+    site.routes.update({"/": page(), "/old": Reply(404)})
+    for _ in range(2):
+        monitor(site.url, "h.db", *flags, **inbox.environment)
+    assert [(one["To"], one["Subject"]) for one in inbox] == [("web@kiln.test", f"{site.url}: 1 dead page (1 new)")]
+    assert inbox[0].get_body().get_content().startswith("The page /old is dead.")
 
 
 @pytest.mark.usefixtures("aws")

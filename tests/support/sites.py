@@ -22,7 +22,8 @@ def monitor_now(target, db, *more, **environment):
 
 
 def listed(report, name):
-    return {row["page"]: [link["url"] for link in row["links"]] for row in report[name]}
+    """Each page's links, once each."""
+    return {row["page"]: list(dict.fromkeys(link["url"] for link in row["links"])) for row in report[name]}
 
 
 def rotten_site(web):

@@ -51,7 +51,9 @@ def _deliver(digest: Digest, settings: Settings, *, failed: bool) -> int:
         print(words.totals(digest), file=sys.stderr)
     for problem in (*digest.problems, *errors):
         console.say("error" if failed or errors else "note", problem)
-    is_failing = digest.reported or (settings.strict and (digest.pending or digest.unverified))
+    is_failing = digest.has_confirmed_faults or (
+        settings.strict and (digest.pending or digest.unverified or digest.gone)
+    )
     if failed or errors:
         return FAILED
     return BROKEN if is_failing else CLEAN
@@ -90,12 +92,15 @@ def dismiss(operands: list[str], settings: Settings) -> int:
     if settings.list_ or not (operands or settings.why or settings.undo):
         dismissals = monitoring.dismissals(settings)
         if settings.format == "json":
-            rows = [one._asdict() | {"until": str(one.until) if one.until else None} for one in dismissals]
+            rows = [
+                {"url": one.url, "why": one.why, "until": str(one.until) if one.until else None}
+                | ({"by": one.by} if one.by else {})
+                for one in dismissals
+            ]
             console.write([dumps(rows), "\n"])
         else:
             for one in dismissals:
-                ending = f" (until {one.until})" if one.until else ""
-                console.write([safe(f"{one.url}  {one.why}{ending}"), "\n"])
+                console.write([safe(f"{one.url}  {words.dismissal(one)}"), "\n"])
         return CLEAN
     url = only_operand(operands, "dismiss takes one URL", "unrot dismiss https://example.com/a --why 'back in June'")
     if settings.undo:

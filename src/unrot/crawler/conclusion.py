@@ -31,9 +31,7 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
     not_read = _pages_not_read(site, verdicts)
     has_unread_pages = _add_problems(pipeline, site, {fault.url for fault in folded.generated if fault.url})
     pages = site.pages
-    # Traffic is kept by path, so a copy at its original's path would count the same views again.
-    doubles = {copy for copy, original in originals.items() if path_of(copy) == path_of(original)}
-    real = [url for url in pages.notes if url not in doubles and url not in pages.generated]
+    real = _without_doubles(site, originals)
     facts = site.graph.facts(real, originals, verdicts, site.sitemap.places, site.traps.cuts, home=site.home)
     if facts.orphans and (pipeline.problems or pipeline.index.problems or any(map(not_read.get, _PARTS_LEFT_UNREAD))):
         pipeline.notes.append("orphans are not listed, since pages that were not read may link to them")
@@ -47,6 +45,19 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
     )
     facts = facts._replace(coverage=covered, suspects=site.suspects.found(verdicts))
     return pipeline.result(_coverage(pipeline, site, verdicts), facts), has_unread_pages
+
+
+def real_pages(site: SiteState) -> list[str]:
+    """Those that a history keeps, the first page first."""
+    verdicts = site.links.verdicts.items()
+    moved = {target.url: verdict.final_url for target, verdict in verdicts if verdict and verdict.final_url}
+    return _without_doubles(site, site.pages.originals(moved))
+
+
+def _without_doubles(site: SiteState, originals: Mapping[str, str]) -> list[str]:
+    # A copy at its original's path would count the same views again.
+    doubles = {copy for copy, original in originals.items() if path_of(copy) == path_of(original)}
+    return [url for url in site.pages.notes if url not in doubles and url not in site.pages.generated]
 
 
 def sources_with_problems(pipeline: Pipeline) -> set[str]:
@@ -131,4 +142,13 @@ def _coverage(pipeline: Pipeline, site: SiteState, verdicts: Mapping[str, Verdic
                     unread[page] = verdict
     # A PDF that cannot be read today may still hold the faults that it had.
     unread |= dict.fromkeys(site.pdfs.unreadable, Verdict.unsure(Reason.TRUNCATED))
-    return Coverage(len(pages.notes), read, unread, is_bounded=site.options.max_depth is not None)
+    if not pages.notes:
+        unread |= site.entry_failures
+    return Coverage(
+        len(pages.notes),
+        read,
+        unread,
+        is_bounded=site.options.max_depth is not None,
+        titles={url: note.title for url, note in pages.notes.items() if note.title},
+        known_pages=site.known_pages,
+    )

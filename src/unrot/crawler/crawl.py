@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from unrot.config.options import CrawlOptions
 from unrot.config.settings import Settings
-from unrot.crawler.conclusion import conclude, sources_with_problems
+from unrot.crawler.conclusion import conclude, real_pages, sources_with_problems
 from unrot.crawler.discovery import OWN_SITE_HINT, Discovery
 from unrot.crawler.entrance import Entrance
 from unrot.crawler.follower import Follower
+from unrot.crawler.known_pages import KnownPages
 from unrot.crawler.page_notes import note_of
 from unrot.crawler.pdfs import is_pdf
 from unrot.crawler.resume import ResumeFile, StoredPage
@@ -52,6 +53,7 @@ class Crawl:
             discovery = Discovery(
                 checker, site.scope, pipeline.url_filter, not site.options.ignore_robots, site.troubles, pipeline.notes
             )
+            site.entry_failures = discovery.failures
             self._entrance = Entrance(self._start, pipeline, site.scope, checker, discovery, self._drain)
             self._schedule = Schedule(site, checker, discovery, self._settle, self._recall)
             self._follower = Follower(site, self._schedule)
@@ -92,6 +94,17 @@ class Crawl:
                 await self._finish_level()
         if not (site.pages.notes or site.troubles):
             site.troubles.append(f"{self._start}: none of the pages that it lists could be read")
+        await self._ask_for_known_pages(trusted=start.trusted)
+
+    async def _ask_for_known_pages(self, *, trusted: bool) -> None:
+        site, choose = self._site, self.pipeline.purpose.known_pages
+        if not choose or not site.pages.notes or site.has_reached_max_pages:
+            return
+        with self.pipeline.timing("known pages"):
+            # Choosing may read a large log, or ask a service and wait for its answer.
+            pages = await asyncio.to_thread(choose, real_pages(site))
+            KnownPages(site, self._checker, self.pipeline.url_filter, trusted=trusted).ask(pages)
+            await self._drain()
 
     async def _finish_level(self) -> None:
         await self._drain()
@@ -129,6 +142,7 @@ class Crawl:
         is_web_page = page.url in site.pages.notes
         trouble = why_unreadable(response) or (None if is_web_page else "not a web page or a sitemap")
         if trouble and not site.troubles and page.url not in sources_with_problems(self.pipeline):
+            site.entry_failures[self._start] = response.verdict
             hint = f". {OWN_SITE_HINT}" if response.verdict.reason is Reason.ROBOTS else ""
             self.pipeline.problems.append(Problem(ProblemKind.SITE, f"{self._start}: {trouble}{hint}", page.url))
         if self._resume_file and not trouble:

@@ -8,7 +8,7 @@ from unrot.errors import InputError
 from unrot.exchange import Depth, Observation, Request
 from unrot.extract.content import decode
 from unrot.extract.sitemap import LARGEST_SITEMAP, read_sitemap
-from unrot.model import Occurrence, Outcome
+from unrot.model import Occurrence, Outcome, Verdict
 from unrot.probe.policy import FinalResponse
 from unrot.remote.checker import RemoteChecker
 from unrot.resolve.url_filter import UrlFilter
@@ -34,6 +34,7 @@ class Discovery:
         self._url_filter = url_filter
         self._obeys = obeys_robots
         self.problems = problems
+        self.failures: dict[str, Verdict] = {}  # the addresses that kept a crawl out of a site
         self._notes = notes
         self._asked: set[str] = set()
         self._named: dict[str, list[tuple[str, bool]]] = {}  # each origin's sitemaps, and whether it is private
@@ -49,6 +50,7 @@ class Discovery:
         elif self._obeys and (page.status >= 500 or page.status == 429 or (page.failure and page.url == first.url)):
             hint = "" if page.failure else f", which forbids crawling. {OWN_SITE_HINT}"
             self.problems.append(f"{first.url}: {final.verdict.describe()}{hint}")
+            self.failures[first.url] = final.verdict
             text = "User-agent: *\nDisallow: /"  # RFC 9309, 2.3.1.4
         self._scope.robots[origin] = None
         if text:

@@ -51,6 +51,7 @@ class Entrance:
             await self._drain()
         if not troubles and (barred := self._scope.bars(url)):
             troubles.append(f"{url}: {barred.describe()}. {OWN_SITE_HINT}")
+            self._discovery.failures[url] = barred
         self._scope.start_at(self._typed, url)
         return not troubles
 

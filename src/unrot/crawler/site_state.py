@@ -39,6 +39,8 @@ class SiteState:
         self.suspects = Suspects(signed_in=signed_in)
         self.unread = UnreadPages(signed_in=signed_in, may_render=pipeline.settings.render != "never")
         self.troubles: list[str] = []  # of the site as a whole, such as its robots.txt or its start page
+        self.entry_failures: dict[str, Verdict] = {}  # of robots.txt or the start page, where they stop the crawl
+        self.known_pages: dict[str, Verdict] = {}  # of those that the run's `Purpose` names
         self.has_reached_max_pages = False
 
     def may_be_page(self, address: str) -> bool:

@@ -3,16 +3,18 @@
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from unrot.config.options import PushOptions
 from unrot.errors import UsageError
 from unrot.fetch.service import Service
+from unrot.history.pushed_part import part_named_by
 from unrot.model import Outcome
-from unrot.output.json import pushed_link
-from unrot.results.history import Snapshot, Traffic
+from unrot.output.json import pushed_link, suggestion
+from unrot.results.history import Answer, Snapshot, Traffic
 from unrot.urls import web
 from unrot.workspace.branch import describe
+from unrot.workspace.disk import DiskTree
 
 
 class Dashboard:
@@ -28,8 +30,16 @@ class Dashboard:
         self._service = Service("the push failed", options.token.strip(), retries=4, timeout=180)
 
     def send_run(
-        self, snapshot: Snapshot, root: str, confirm_runs: int, traffic: Traffic | None = None, patch: bytes = b""
+        self,
+        snapshot: Snapshot,
+        root: str,
+        confirm_runs: int,
+        traffic: Traffic | None = None,
+        patch: bytes = b"",
+        *,
+        is_whole_patch: bool = False,
     ) -> None:
+        """Only a whole patch, made from every fault in the files that were read, replaces the dashboard's for those."""
         checkout = describe(root, self._branch)
         links = [pushed_link(name, finding, name in snapshot.internal) for name, finding in snapshot.findings.items()]
         run = {
@@ -48,15 +58,46 @@ class Dashboard:
             "counts": snapshot.is_valid,
             "problems": snapshot.problems,
             "traffic": traffic and {"source": traffic.source, "views": traffic.views},
+            "known_pages": [_known_page(url, answer) for url, answer in snapshot.known_pages.items()],
+            "answering_hosts": sorted(snapshot.answering_hosts),
             "patch": b64encode(patch).decode(),
+            "whole_patch": is_whole_patch,
         }
         self._send("runs", run)
 
-    def send_fixes(self, patch: bytes, pull_request: str | None) -> None:
-        self._send("fixes", {"patch": b64encode(patch).decode(), "pull_request": pull_request})
+    def send_fixes(
+        self, patch: bytes, pull_request: str | None, inputs: Sequence[str] = (), *, is_whole_patch: bool = True
+    ) -> str | None:
+        """Returns a note if it sent nothing."""
+        subject, scope = part_named_by(inputs, DiskTree())
+        if branch := describe(subject.root, self._branch).side_branch:
+            return f"nothing was pushed: the dashboard keeps only the main branch's fixes, and this is {branch}"
+        self._send(
+            "fixes",
+            {
+                "patch": b64encode(patch).decode(),
+                "pull_request": pull_request,
+                "scope": scope,
+                "whole_patch": is_whole_patch,
+            },
+        )
+        return None
 
     def _send(self, path: str, fields: Mapping[str, object]) -> None:
         data = json.dumps({"schema": 1, **fields}, ensure_ascii=False).encode(errors="replace")
         reply = self._service.json("POST", f"{self._base}/{path}", gzip.compress(data, 3))
         if not isinstance(reply, dict) or reply.get("stored") is not True:
             raise self._service.error("the answer is not a dashboard's")
+
+
+def _known_page(url: str, answer: Answer) -> dict[str, object]:
+    verdict = answer.verdict
+    return {
+        "url": url,
+        "verdict": verdict.outcome,
+        "reason": verdict.reason,
+        "status": verdict.status,
+        "detail": verdict.detail,
+        "final_url": verdict.final_url,
+        "suggestion": suggestion(answer.suggestion) if answer.suggestion else None,
+    }

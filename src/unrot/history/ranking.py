@@ -4,47 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from unrot.errors import InputError
-from unrot.results.digest import Coverage, Digest, Entry, PageRow
-from unrot.results.history import Fault, PageFacts, Record, Traffic, dismissals_on
-from unrot.urls.page_paths import join_key
-
-_IN_A_TEMPLATE = 10  # pages on which a link must stand in a header, navigation or footer
-_LEAST_HALF = 5  # on a smaller site, half the pages is no sign of a template
-
-
-def join_traffic(traffic: Traffic, pages: Mapping[str, PageFacts]) -> tuple[dict[str, str], Counter[str]]:
-    """The path that each page is listed under, and the views of each path."""
-    views: Counter[str] = Counter()
-    for path, count in traffic.views.items():
-        views[join_key(path)] += count
-    paths = {}
-    for page, facts in pages.items():
-        for path in facts.paths:
-            if path in views:
-                paths[page] = path
-                break
-    return paths, views
-
-
-def vet_traffic(traffic: Traffic, pages: Mapping[str, PageFacts]) -> None:
-    """Raises an error with the likely cause if the traffic matches no page at all."""
-    matched, _ = join_traffic(traffic, pages)
-    if matched or not pages:
-        return
-    theirs = list(traffic.views)
-    ours = [facts.paths[0] for facts in pages.values() if facts.paths]
-    if {path.lower() for path in theirs} & {path.lower() for path in ours}:
-        cause = "The paths differ in letter case."
-    elif _last_segments(theirs) & _last_segments(ours):
-        cause = "The paths seem to start from another folder."
-    else:
-        cause = "It may be another site's export."
-    raise InputError(f"{traffic.source}: no path matches a page. It has {theirs[0]}, the site {ours[0]}", cause)
-
-
-def _last_segments(paths: Sequence[str]) -> set[str]:
-    return {path.rpartition("/")[2] for path in paths} - {""}
+from unrot.history.templates import split_places
+from unrot.history.views import join_traffic
+from unrot.model import Occurrence
+from unrot.results.digest import Coverage, Digest, Entry, GoneRow, PageRow
+from unrot.results.history import Dismissal, Fault, Record, dismissals_on
 
 
 def make_digest(record: Record, today: date, confirm_runs: int | None = None) -> Digest:
@@ -52,14 +16,13 @@ def make_digest(record: Record, today: date, confirm_runs: int | None = None) ->
     last_run = record.runs[-1]
     confirm_runs = confirm_runs or last_run.confirm_runs
     dismissals = dismissals_on(today, record)
+    paths, views = join_traffic(record.traffic, record.pages) if record.traffic else ({}, Counter())
     groups: dict[str, list[Entry]] = defaultdict(list)
     by_page: dict[str, list[Entry]] = defaultdict(list)
     for fault in sorted(record.faults, key=lambda fault: fault.url):
         if fault.muted:
             continue
-        first_on_page = {at.source: at for at in reversed(fault.occurrences)}
-        since = record.runs[fault.first_run - 1].time.date()
-        entry = Entry(fault, at=fault.occurrences[0], pages=len(first_on_page), since=since)
+        entry = _entry(fault, fault.occurrences, record)
         is_new = fault.reported_run in (None, last_run.number)
         if fault.closed_run:
             groups["fixed"].append(entry)
@@ -67,43 +30,65 @@ def make_digest(record: Record, today: date, confirm_runs: int | None = None) ->
             groups["dismissed"].append(entry._replace(dismissal=dismissals[fault.url]))
         elif not fault.is_confirmed(confirm_runs):
             groups["pending" if fault.is_failing else "unverified"].append(entry)
-        elif _is_site_wide(fault, entry.pages, len(record.pages)):
-            in_a_template = next((at for at in fault.occurrences if at.region), entry.at)
-            groups["site-wide"].append(entry._replace(at=in_a_template, is_new=is_new))
         else:
-            for page, at in first_on_page.items():
-                by_page[page].append(entry._replace(at=at, is_new=is_new))
-    rows, coverage = _rank(by_page, record)
+            in_templates, by_hand = split_places(fault.occurrences, len(record.pages))
+            groups["site-wide"] += (_entry(fault, places, record)._replace(is_new=is_new) for places in in_templates)
+            for at in by_hand:
+                by_page[at.source].append(entry._replace(at=at, is_new=is_new, places=()))
+
+    def readers(entry: Entry) -> tuple[int, int]:
+        return sum(views[path] for path in {paths.get(at.source, "") for at in entry.places}), entry.pages
+
+    gone = _gone_rows(record, dismissals)
+    # Dismissals come and go between runs, and the chart's last bar has to agree with the lists.
+    reported = {entry.url for entries in (groups["site-wide"], *by_page.values()) for entry in entries}
+    last_run = last_run._replace(reported=len(reported), pending=len(groups["pending"]))
     return Digest(
         name=record.name,
-        runs=record.runs,
+        runs=(*record.runs[:-1], last_run),
         confirm_runs=confirm_runs,
         site_wide=tuple(sorted(groups["site-wide"], key=lambda entry: -entry.pages)),
-        pages=rows,
-        pending=tuple(groups["pending"]),
+        pages=_rank(by_page, record, paths, views),
+        pending=tuple(sorted(groups["pending"], key=readers, reverse=True)),
         unverified=tuple(groups["unverified"]),
         dismissed=tuple(groups["dismissed"]),
         fixed=tuple(groups["fixed"]),
-        traffic=coverage,
+        traffic=_coverage(record, paths, views),
         problems=last_run.problems,
+        gone=tuple(row for row in gone if not (row.is_fixed or row.dismissal)),
+        gone_fixed=tuple(row for row in gone if row.is_fixed),
+        gone_dismissed=tuple(row for row in gone if row.dismissal),
     )
 
 
-def _is_site_wide(fault: Fault, pages: int, all_pages: int) -> bool:
-    if pages >= _LEAST_HALF and 2 * pages >= all_pages:
-        return True
-    return pages >= _IN_A_TEMPLATE and len({at.source for at in fault.occurrences if at.region}) >= _IN_A_TEMPLATE
+def _entry(fault: Fault, places: Sequence[Occurrence], record: Record) -> Entry:
+    since = record.runs[fault.first_run - 1].time.date()
+    return Entry(fault, at=places[0], pages=len({at.source for at in places}), since=since, places=tuple(places))
 
 
-def _rank(by_page: Mapping[str, Sequence[Entry]], record: Record) -> tuple[tuple[PageRow, ...], Coverage | None]:
+def _gone_rows(record: Record, dismissals: Mapping[str, Dismissal]) -> list[GoneRow]:
+    return [
+        GoneRow(
+            page,
+            since=record.runs[page.first_run - 1].time.date(),
+            is_new=page.first_run == len(record.runs),
+            dismissal=None if page.closed_run else dismissals.get(page.url),
+        )
+        for page in sorted(record.gone, key=lambda page: (-(page.views or 0), page.url))
+    ]
+
+
+def _coverage(record: Record, paths: Mapping[str, str], views: Counter[str]) -> Coverage | None:
+    if not (traffic := record.traffic):
+        return None
+    matched = sum(views[path] for path in set(paths.values()))
+    return Coverage(traffic.source, traffic.day, views.total(), matched, len(paths))
+
+
+def _rank(
+    by_page: Mapping[str, Sequence[Entry]], record: Record, paths: Mapping[str, str], views: Counter[str]
+) -> tuple[PageRow, ...]:
     """Orders the pages by views, then by inbound links. Pages that the traffic lacks come last."""
-    paths: dict[str, str] = {}
-    views: Counter[str] = Counter()
-    coverage = None
-    if traffic := record.traffic:
-        paths, views = join_traffic(traffic, record.pages)
-        matched = sum(views[path] for path in set(paths.values()))
-        coverage = Coverage(traffic.source, traffic.day, views.total(), matched, len(paths))
     rows = [
         PageRow(
             page=page,
@@ -115,4 +100,4 @@ def _rank(by_page: Mapping[str, Sequence[Entry]], record: Record) -> tuple[tuple
         for page, entries in by_page.items()
     ]
     rows.sort(key=lambda row: (row.views is None, -(row.views or 0), -row.inbound, row.page))
-    return tuple(rows), coverage
+    return tuple(rows)

@@ -3,9 +3,11 @@
 from collections.abc import Set
 from dataclasses import replace
 
+from unrot.history.gone_pages import follow_gone_pages
 from unrot.model import Finding, Occurrence, Outcome, Verdict
 from unrot.reasons import Reason
-from unrot.results.history import Fault, Record, RunSummary, Snapshot, Traffic, dismissals_on, is_failure
+from unrot.results.history import Fault, Record, RunSummary, Snapshot, Traffic, dismissals_on, host_of, is_failure
+from unrot.urls import web
 
 _LEFT_OUT_ON_PURPOSE = (
     Reason.EXCLUDED,
@@ -19,7 +21,6 @@ _LEFT_OUT_ON_PURPOSE = (
 )
 _GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)  # A page that is only refused may be back.
 _ABOUT_OUR_SIDE = (Reason.RATE_LIMITED, Reason.NO_NETWORK)
-_OCCURRENCES_KEPT = 3  # of a link that has been mended
 
 
 def advance(record: Record, snapshot: Snapshot, confirm_runs: int, traffic: Traffic | None = None) -> Record:
@@ -28,7 +29,11 @@ def advance(record: Record, snapshot: Snapshot, confirm_runs: int, traffic: Traf
         record = replace(record, traffic=traffic)
     if any(run.key == snapshot.key for run in record.runs):
         return record
-    record = replace(record, faults=tuple(fault for fault in record.faults if fault.closed_run is None))
+    record = replace(
+        record,
+        faults=tuple(fault for fault in record.faults if fault.closed_run is None),
+        gone=tuple(page for page in record.gone if page.closed_run is None),
+    )
     if snapshot.is_valid:
         record = _apply(record, snapshot, confirm_runs)
     return replace(record, runs=(*record.runs, _summarize(record, snapshot, confirm_runs)))
@@ -48,7 +53,8 @@ def _apply(record: Record, snapshot: Snapshot, confirm_runs: int) -> Record:
     # A link that failed and recovered before it was ever reported leaves no trace.
     faults = tuple(fault for fault in followed if fault.closed_run is None or fault.reported_run)
     kept_pages = {page: record.pages[page] for page in unseen if page in record.pages}
-    return replace(record, faults=faults, pages={**snapshot.pages, **kept_pages})
+    pages = {**snapshot.pages, **kept_pages}
+    return replace(record, faults=faults, pages=pages, gone=follow_gone_pages(record, snapshot))
 
 
 def _summarize(record: Record, snapshot: Snapshot, confirm_runs: int) -> RunSummary:
@@ -78,18 +84,26 @@ def _unseen_pages(record: Record, snapshot: Snapshot) -> set[str]:
     )
     known = {*record.pages, *(at.source for fault in record.faults for at in fault.occurrences)}
     scope = set(snapshot.scope)
+    # One project may hold a site and its repository. A run of the one says nothing of the other.
+    kinds_read = {_is_on_the_web(page) for page in (*snapshot.read, *snapshot.unread, *scope)}
 
     def may_exist(page: str) -> bool:
         if page in snapshot.unread:
             return snapshot.unread[page].reason not in _GONE
-        return not (is_whole and _covers(scope, page))
+        return not (is_whole and _is_on_the_web(page) in kinds_read and _covers(scope, page))
 
     return set(filter(may_exist, known - snapshot.read))
 
 
+def _is_on_the_web(page: str) -> bool:
+    return page.startswith(web.WEB)
+
+
 def _covers(scope: Set[str], page: str) -> bool:
-    if not scope or "." in scope:
+    if not scope or page in scope:
         return True
+    if "." in scope:
+        return not _is_on_the_web(page)
     steps = page.split("/", 100)
     return any("/".join(steps[: depth + 1]) in scope for depth in range(len(steps)))
 
@@ -106,14 +120,14 @@ def _follow(fault: Fault, snapshot: Snapshot, unseen: Set[str], number: int, con
     if finding:
         carried_over = (at for at in on_unseen_pages if not _is_left_out(snapshot, at.source))
         fault = _found_again(fault, finding.verdict, (*finding.occurrences, *carried_over), number)
-        fault = fault._replace(internal=fault.url in snapshot.internal, muted=False)
+        host_answers = host_of(fault.url) in snapshot.answering_hosts
+        fault = fault._replace(internal=fault.url in snapshot.internal, muted=False, host_answers=host_answers)
     elif passed and passed.outcome is Outcome.SKIPPED:
         fault = fault._replace(muted=passed.reason in _LEFT_OUT_ON_PURPOSE)
     elif passed or not on_unseen_pages:
         # A link whose pages have all gone is no longer reported, but nobody has fixed it.
         is_fixed = passed is not None or any(at.source in snapshot.read for at in fault.occurrences)
-        last_seen = fault.finding._replace(occurrences=fault.occurrences[:_OCCURRENCES_KEPT])
-        return fault._replace(finding=last_seen, closed_run=number, muted=fault.muted or not is_fixed)
+        return fault._replace(closed_run=number, muted=fault.muted or not is_fixed)
     else:
         is_left_out = all(_is_left_out(snapshot, at.source) for at in on_unseen_pages)
         fault = fault._replace(finding=fault.finding._replace(occurrences=on_unseen_pages), muted=is_left_out)

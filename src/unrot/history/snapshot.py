@@ -5,30 +5,30 @@ import re
 import uuid
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import chain
 
+from unrot.history.site_trouble import describe_trouble
 from unrot.history.subject import Subject, from_root, storable
+from unrot.history.views import Addresses, site_of
 from unrot.local.index import Index
 from unrot.model import Document, Finding, Outcome, Verdict
 from unrot.reasons import Reason
-from unrot.results.history import PageFacts, Snapshot
+from unrot.results.history import PageFacts, Snapshot, host_of
 from unrot.results.result import ProblemKind, Result
 from unrot.sites.generator import Generator
 from unrot.urls import paths, web
-from unrot.urls.page_paths import clean_path, join_key, site_name
+from unrot.urls.page_paths import clean_path, join_key
 
 
 def snapshot_of_site(result: Result, public_address: str | None, *, checks_fragments: bool) -> Snapshot:
     assert result.site
     coverage, inbound = result.coverage, result.site.inbound
-    own_sites = {_site_of(origin) for origin in {web.origin_of(page) for page in inbound}}
+    own_sites = {site_of(origin) for origin in {web.origin_of(page) for page in inbound}}
     if public_address:
-        own_sites.add(_site_of(public_address))
-    main_site = _site_of(next(iter(inbound), ""))
-    # Traffic is kept by path, so the views of `/` belong to that page, and not to `/?p=7` as well.
+        own_sites.add(site_of(public_address))
+    addresses = Addresses(list(inbound))
     pages = {
-        page: PageFacts(
-            count, () if "?" in page and page.partition("?")[0] in inbound else _site_paths(page, main_site)
-        )
+        page: PageFacts(count, addresses.paths_of(page), coverage.titles.get(page, ""))
         for page, count in inbound.items()
         if page in coverage.read
     }
@@ -38,7 +38,7 @@ def snapshot_of_site(result: Result, public_address: str | None, *, checks_fragm
         name = storable(url or places[0].link)
         if verdict.needs_attention and name not in findings:
             findings[name] = Finding(name, verdict, places)
-            if url is None or _site_of(url) in own_sites:
+            if url is None or site_of(url) in own_sites:
                 internal.add(name)
     return Snapshot(
         key=uuid.uuid4().hex,
@@ -50,10 +50,18 @@ def snapshot_of_site(result: Result, public_address: str | None, *, checks_fragm
         internal=internal,
         passed={url: _as_recorded(url, verdict, checks_fragments) for url, verdict in result.passed()},
         unread=coverage.unread,
+        answering_hosts=_answering_hosts(result),
         is_whole=not result.problems and not coverage.is_bounded,
         is_valid=bool(pages) and not result.ended_early,
-        problems=result.failures,
+        problems=_why_nothing_was_read(result) or result.failures,
     )
+
+
+def _why_nothing_was_read(result: Result) -> tuple[str, ...]:
+    if result.coverage.documents or result.has(ProblemKind.NO_NETWORK):
+        return ()
+    troubles = (describe_trouble(url, verdict) for url, verdict in result.coverage.unread.items())
+    return tuple(filter(None, troubles))
 
 
 def snapshot_of_folder(
@@ -92,26 +100,32 @@ def snapshot_of_folder(
             _link_name(url, root): _as_recorded(url, verdict, checks_fragments) for url, verdict in result.passed()
         },
         unread=unread,
+        answering_hosts=_answering_hosts(result),
         is_whole=not result.problems,
         is_valid=bool(pages or failed) and not (result.ended_early or result.has(ProblemKind.NO_NETWORK)),
         problems=tuple(message.replace(f"{root}/", "").replace(root, ".") for message in result.failures),
     )
 
 
+def _answering_hosts(result: Result) -> set[str]:
+    """One page that hangs or fails is no dead host if the host serves others."""
+    troubled = {web.origin_of(url) for url, verdict, _ in result.findings if url and verdict.needs_attention}
+    hosts = set(filter(None, map(host_of, troubled)))
+    if not hosts:
+        return set()
+    answering = {
+        web.origin_of(url)
+        for url, verdict in chain(result.passed(), ((one.url or "", one.verdict) for one in result.findings))
+        if url.startswith(web.WEB)
+        and (verdict.outcome is Outcome.OK or verdict.final_url or (verdict.status and verdict.status < 500))
+    }
+    return hosts.intersection(map(host_of, answering))
+
+
 def _as_recorded(url: str, verdict: Verdict, checks_fragments: bool) -> Verdict:
     """A link that a setting lets pass has not been seen to work."""
     is_unchecked = "#" in url and not checks_fragments and verdict.outcome is Outcome.OK
     return Verdict.skipped(Reason.EXCLUDED) if is_unchecked or verdict.reason is Reason.ACCEPTED else verdict
-
-
-def _site_of(url: str) -> str:
-    parsed = web.parse(url)
-    return f"{site_name(url)}:{parsed.port}" if parsed and url.startswith(web.WEB) else ""
-
-
-def _site_paths(page: str, main_site: str) -> tuple[str, ...]:
-    """Traffic is that of the main site, so a page on an included host has none."""
-    return (join_key(clean_path(web.parsed(page).pathname)),) if _site_of(web.origin_of(page)) == main_site else ()
 
 
 def _facts_of(document: Document, name: str, index: Index, subject: Subject) -> PageFacts:

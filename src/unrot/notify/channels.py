@@ -13,9 +13,10 @@ class Channel(NamedTuple):
     key: str
     send: Callable[[News], Told]
     internal: bool | None = None  # which of the two lists it gets; None for both
+    say: Callable[[str], None] | None = None  # sends one line, to show that the channel works
 
 
-def channels_of(options: DeliveryOptions, github_token: str | None) -> list[Channel]:
+def channels_of(options: DeliveryOptions, github_token: str | None, public_only: bool = False) -> list[Channel]:
     """Raises at once if one of them cannot work."""
     channels: list[Channel] = []
     recipients = _mail_recipients(options)
@@ -26,11 +27,13 @@ def channels_of(options: DeliveryOptions, github_token: str | None) -> list[Chan
         # One message each, so that an address that fails is tried again without the others hearing twice.
         for address, internal in recipients:
             send = partial(mailer.send, checked_address(address))
-            channels.append(Channel(_key("mail", address, internal), send, internal))
+            channels.append(Channel(_key("mail", address, internal), send, internal, partial(mailer.say, address)))
     if options.webhook:
         from unrot.notify import webhook
 
-        channels.append(Channel(_key("webhook", options.webhook), partial(webhook.send, options.webhook)))
+        post = partial(webhook.send, options.webhook, public_only=public_only)
+        say = partial(webhook.say, options.webhook, public_only=public_only)
+        channels.append(Channel(_key("webhook", options.webhook), post, say=say))
     if options.github_issue:
         from unrot.notify.issue import Issue
 

@@ -24,7 +24,7 @@ class Issue:
             "title": news.subject[-250:],
             "body": "".join([mark, "\n", *markdown.render(digest, LONGEST_BODY - 5000)]),
         }
-        is_open = bool(digest.reported) or not digest.runs[-1].counts
+        is_open = bool(digest.gone or digest.reported) or not digest.runs[-1].counts
         if number := news.told.get("issue") or self._find(mark):
             try:
                 self._forge.call("PATCH", f"/issues/{number}", fields | {"state": "open" if is_open else "closed"})
@@ -52,7 +52,9 @@ def _comment(news: News) -> str | None:
     """Editing an issue notifies nobody, so whatever has got worse is also said in a comment."""
     if not news.digest.runs[-1].counts:
         return escape(news.subject)
-    new = [url for url, entry in news.digest.reported.items() if entry.is_new]
+    pages = [row.url for row in news.digest.gone if row.is_new]
+    links = [url for url, entry in news.digest.reported.items() if entry.is_new]
+    new = list(dict.fromkeys([*pages, *links]))
     if not new:
         return None
     lines = [escape(news.subject), "", *(f"- {escape(url)}" for url in new[:_MOST_LISTED])]

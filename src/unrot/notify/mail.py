@@ -50,17 +50,28 @@ class Mailer:
         self._server = None if server == "ses" else _read_server(server)
 
     def send(self, recipient: str, news: News) -> Told:
-        message = EmailMessage(_POLICY)
-        message["From"] = self._sender
-        message["To"] = checked_address(recipient)
-        message.set_raw("Subject", _encoded_subject(news.subject))
-        message["Date"] = formatdate()
-        message["Auto-Submitted"] = "auto-generated"
-        message["Message-ID"] = make_msgid(domain=self._sender.rpartition("@")[2].rstrip(">"))
-        message.set_content("".join(text.render(news.digest, Style())))
+        message = self._message(recipient, news.subject, "".join(text.render(news.digest, Style(), is_command=False)))
         page = "".join(html.render(news.digest)).encode(errors="backslashreplace")
         if len(page) <= _LARGEST_ATTACHMENT:
             message.add_attachment(page, "text", "html", filename="links.html", params={"charset": "utf-8"})
+        self._deliver(recipient, message)
+        return news.told
+
+    def say(self, recipient: str, line: str) -> None:
+        self._deliver(recipient, self._message(recipient, safe(line), f"{safe(line)}\n"))
+
+    def _message(self, recipient: str, subject: str, body: str) -> EmailMessage:
+        message = EmailMessage(_POLICY)
+        message["From"] = self._sender
+        message["To"] = checked_address(recipient)
+        message.set_raw("Subject", _encoded_subject(subject))
+        message["Date"] = formatdate()
+        message["Auto-Submitted"] = "auto-generated"
+        message["Message-ID"] = make_msgid(domain=self._sender.rpartition("@")[2].rstrip(">"))
+        message.set_content(body)
+        return message
+
+    def _deliver(self, recipient: str, message: EmailMessage) -> None:
         try:
             if self._server:
                 _by_smtp(self._server, message)
@@ -69,7 +80,6 @@ class Mailer:
         except (OSError, UnicodeError) as error:  # The errors of smtplib and ssl are among these.
             cause = without(self._secrets(), str(getattr(error, "strerror", None) or error))
             raise UnrotError(f"mail to {recipient}: {redact(cause)}") from None
-        return news.told
 
     def _secrets(self) -> list[str]:
         """A server may quote the login back, as it was sent."""

@@ -15,17 +15,26 @@ _SHORTEST_SECRET = 6
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
-def send(url: str, news: News) -> Told:
+def send(url: str, news: News, public_only: bool = False) -> Told:
     digest = news.digest
     lines = [news.subject, *words.headlines(digest)]
     if digest.runs[-1].counts:
-        lines += (f"• {entry.url}, on {counted(entry.pages, 'page')}" for entry in digest.site_wide[:5])
-        lines += (f"• {row.page}: {counted(len(row.links), 'link')}, {words.weight(row)}" for row in digest.leading)
+        lines += (f"• {row.url}: {words.gone_summary(row)}" for row in digest.gone[:5])
+        lines += (f"• {entry.url}, {words.spread(entry)}" for entry in digest.site_wide[:5])
+        lines += (f"• {row.page}: {counted(row.link_count, 'link')}, {words.weight(row)}" for row in digest.leading)
+    _post(url, lines, public_only)
+    return news.told
+
+
+def say(url: str, line: str, public_only: bool = False) -> None:
+    _post(url, [line], public_only)
+
+
+def _post(url: str, lines: list[str], public_only: bool) -> None:
     message = message_for(url, [safe(line)[:_LONGEST_LINE] for line in lines])
     # Whoever knows the address can post, and each service keeps the secret in another part of it.
     parts = [part for part in re.split(r"[/?&=]", url.partition("://")[2]) if len(part) >= _SHORTEST_SECRET]
-    Service("the webhook", secrets=[url, *parts], waits=1).send("POST", url, message)
-    return news.told
+    Service("the webhook", secrets=[url, *parts], waits=1, public_only=public_only).send("POST", url, message)
 
 
 def message_for(url: str, lines: list[str]) -> dict[str, object]:

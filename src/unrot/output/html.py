@@ -1,12 +1,27 @@
 """One run as a page that an editor can work from."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from unrot.model import Occurrence, Outcome, Report, SiteFacts, Verdict
+from unrot.model import Finding, Occurrence, Outcome, Report, SiteFacts
 from unrot.output import grouping
 from unrot.output.html_page import make_environment, render_page
 from unrot.output.terminal import Style, cause, counted, region_name, summary
+from unrot.resolve import suspects
 from unrot.urls import web
+
+_ADVICE_ON_SUSPECTS = {
+    suspects.STAGING: "Link to the same page on the public site.",
+    suspects.LOCAL: "Link to an address that readers can reach, or remove the link.",
+    suspects.ADMIN: "Link to the page as readers see it.",
+    suspects.MIXED: "Change its address to https.",
+}
+_ADVICE_ON_LISTS = {
+    grouping.SITEMAP: "Take it out of the sitemap, or list its new address.",
+    grouping.ORPHANS: "Link to it from another page, or take it out of the sitemap.",
+    grouping.TRAPS: "Nothing to do, unless these are real pages.",
+    grouping.LEFT_ALONE: "Open it yourself if you need to.",
+}
 
 
 def render(report: Report) -> Iterator[str]:
@@ -23,17 +38,17 @@ def render(report: Report) -> Iterator[str]:
         name=name,
         headline=_headline(report),
         summary=summary(report, Style()),
-        broken=grouping.group_broken(report.broken),
+        broken=_group_broken(report.broken),
         suspects=site.suspects if site else (),
         suspects_title=grouping.SUSPECTS,
         others={"Could not be verified": report.unsure} | grouping.group_passed(report.findings),
         site_lists=_site_lists(site) if site else {},
         short=lambda url: url[len(root) - 1 :] if root and url.startswith(root) else url,
         is_internal=is_internal,
-        first_on_each_page=_first_on_each_page,
-        region_name=region_name,
+        spread=_spread,
         cause=cause,
-        advice=_advice,
+        advice_on_suspects=_ADVICE_ON_SUSPECTS,
+        advice_on_lists=_ADVICE_ON_LISTS,
     )
 
 
@@ -44,16 +59,30 @@ def _headline(report: Report) -> str:
     return "No broken link was found" if report.complete else "The run is incomplete"
 
 
-def _advice(verdict: Verdict) -> str:
-    advice = verdict.reason.advice
-    return f"{advice[0].upper()}{advice[1:]}." if verdict.needs_attention else ""
+def _group_broken(findings: Sequence[Finding]) -> grouping.Broken:
+    """A link in a page's body needs an edit of its own, even if the footer has the same address."""
+    by_region: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        for region in dict.fromkeys(at.region for at in finding.occurrences):
+            places = tuple(at for at in finding.occurrences if at.region == region)
+            by_region[region].append(finding._replace(occurrences=places))
+    groups = [grouping.group_broken(part) for part in by_region.values()]
+    widespread = sorted((one for group in groups for one in group.widespread), key=grouping.page_count, reverse=True)
+    by_source: dict[str, list[grouping.Use]] = defaultdict(list)
+    uses = (use for group in groups for on_a_page in group.by_source.values() for use in on_a_page)
+    for use in sorted(uses, key=lambda use: use.at.position):
+        by_source[use.at.source].append(use)
+    return grouping.Broken(widespread, dict(by_source))
 
 
-def _first_on_each_page(occurrences: Iterable[Occurrence]) -> list[Occurrence]:
-    firsts: dict[str, Occurrence] = {}
-    for at in occurrences:
-        firsts.setdefault(at.source, at)
-    return list(firsts.values())
+def _spread(places: Sequence[Occurrence]) -> str:
+    region = places[0].region
+    pages = counted(len({at.source for at in places}), "page")
+    return (
+        f"in the {region_name(region)} of {pages}"
+        if region and all(at.region == region for at in places)
+        else f"on {pages}"
+    )
 
 
 def _site_lists(site: SiteFacts) -> dict[str, list[tuple[str, str]]]:

@@ -8,7 +8,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from unrot.output.terminal import counted, safe
+from unrot.output.advice import advice
+from unrot.output.terminal import counted, label, safe
 from unrot.urls import web
 
 
@@ -35,7 +36,9 @@ def make_environment(**helpers: object) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals.update(counted=counted, is_web=lambda url: url.startswith(web.WEB), **helpers)
+    made.globals.update(
+        counted=counted, advice=advice, label=label, is_web=lambda url: url.startswith(web.WEB), **helpers
+    )
     return made
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from unrot.model import Occurrence, Verdict
-from unrot.results.history import Dismissal, Fault, RunSummary
+from unrot.results.history import Dismissal, Fault, GonePage, RunSummary
 
 MOST_LEADING = 10
 _LEAST_LEADING = 3
@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     since: date
     is_new: bool = False
     dismissal: Dismissal | None = None
+    places: tuple[Occurrence, ...] = ()  # all that it stands for, if it is listed under no page
 
     @property
     def url(self) -> str:
@@ -43,12 +44,41 @@ class Entry(NamedTuple):
         return self.fault.closed_run is not None
 
 
+class GoneRow(NamedTuple):
+    """A page that no longer answers, as one line of a digest."""
+
+    page: GonePage
+    since: date
+    is_new: bool = False
+    dismissal: Dismissal | None = None
+
+    @property
+    def url(self) -> str:
+        return self.page.url
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.page.verdict
+
+    @property
+    def views(self) -> int | None:
+        return self.page.views
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.page.closed_run is not None
+
+
 class PageRow(NamedTuple):
     page: str
     views: int | None
     inbound: int
-    links: tuple[Entry, ...]
-    path: str = ""  # where traffic lists it; pages that differ only in their queries share one
+    links: tuple[Entry, ...]  # one for each place
+    path: str = ""  # where traffic lists it; pages that differ only in their queries may share one
+
+    @property
+    def link_count(self) -> int:
+        return len({entry.url for entry in self.links})
 
     @property
     def title(self) -> str | None:
@@ -79,6 +109,13 @@ class Digest:
     traffic: Coverage | None
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    gone: tuple[GoneRow, ...] = ()  # the most visited first
+    gone_fixed: tuple[GoneRow, ...] = ()
+    gone_dismissed: tuple[GoneRow, ...] = ()
+
+    @property
+    def has_confirmed_faults(self) -> bool:
+        return bool(self.reported) or any(row.page.is_confirmed(self.confirm_runs) for row in self.gone)
 
     @property
     def internal(self) -> tuple[PageRow, ...]:
@@ -118,6 +155,9 @@ class Digest:
             unverified=kept(self.unverified),
             dismissed=kept(self.dismissed),
             fixed=kept(self.fixed),
+            gone=self.gone if internal else (),
+            gone_fixed=self.gone_fixed if internal else (),
+            gone_dismissed=self.gone_dismissed if internal else (),
         )
 
 

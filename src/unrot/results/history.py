@@ -12,6 +12,15 @@ from unrot.urls import web
 USUAL_CONFIRM_RUNS = 3
 # As `confirm_runs`, for pushed checks: a broken link is reported at once, and an unsure one after the usual runs.
 AT_ONCE = 0
+SITE_IS_DOWN = "the site is down"  # how a run's first problem begins if visitors cannot read the site either
+_REASONS_OF_A_GONE_PAGE = (
+    Reason.NOT_FOUND,
+    Reason.SOFT_404,
+    Reason.REDIRECTED_TO_HOME,
+    Reason.REDIRECT_LOOP,
+    Reason.NO_SUCH_HOST,  # These two are met at the end of a redirect.
+    Reason.PARKED,
+)
 _REASONS_THAT_MAY_LAST = (Reason.TIMEOUT, Reason.SERVER_ERROR, Reason.CONNECTION_FAILED, Reason.DNS_FAILURE)
 _REASONS_OF_A_DEAD_HOST = (
     Reason.NO_SUCH_HOST,
@@ -56,6 +65,7 @@ class Snapshot:
     problems: tuple[str, ...] = ()
     scope: tuple[str, ...] = ()  # the files and folders that it covers; all, if empty
     known_pages: Mapping[str, Answer] = field(default_factory=dict)  # those that are gone, or were until now
+    answering_hosts: Set[str] = frozenset()  # those of the findings' hosts that answered some link
 
 
 class Fault(NamedTuple):
@@ -68,6 +78,7 @@ class Fault(NamedTuple):
     muted: bool = False  # a setting now passes over it, or it ended without being fixed
     reported_run: int | None = None
     closed_run: int | None = None
+    host_answers: bool = False  # whether its host answered any link in the last run that checked it
 
     @property
     def url(self) -> str:
@@ -112,6 +123,10 @@ class GonePage(NamedTuple):
     suggestion: Suggestion | None = None
     closed_run: int | None = None
 
+    def is_confirmed(self, confirm_runs: int) -> bool:
+        """It is listed and sent at once. It fails a run only as late as a link does, and only if it has visitors."""
+        return self.closed_run is None and bool(self.views) and self.failures >= confirm_runs
+
 
 class RunSummary(NamedTuple):
     number: int  # from 1
@@ -125,11 +140,17 @@ class RunSummary(NamedTuple):
     pending: int  # failing links that are not confirmed yet
     problems: tuple[str, ...]
 
+    @property
+    def found_site_down(self) -> bool:
+        """Any other run that does not count leaves the site's state unknown."""
+        return not self.counts and any(problem.startswith(SITE_IS_DOWN) for problem in self.problems)
+
 
 class Dismissal(NamedTuple):
     url: str
     why: str
     until: date | None = None  # the last day on which it holds
+    by: str | None = None  # who made it in the dashboard
 
 
 class Traffic(NamedTuple):
@@ -151,6 +172,12 @@ class Record:
     gone: tuple[GonePage, ...] = ()  # the open ones, and those that the last run found back
 
 
+def host_of(link: str) -> str:
+    """With any port. It is empty for a link that is not on the web."""
+    url = web.parse(link) if link.startswith(web.WEB) else None
+    return url.host if url else ""
+
+
 def is_failure(verdict: Verdict) -> bool:
     """A bot wall or a login says nothing of the page behind it, so it never counts."""
     if verdict.outcome is Outcome.UNSURE:
@@ -158,12 +185,17 @@ def is_failure(verdict: Verdict) -> bool:
     return verdict.outcome is Outcome.BROKEN
 
 
+def is_gone(verdict: Verdict) -> bool:
+    """Whether a visitor who asks for the page meets a dead end that is no passing fault."""
+    return verdict.reason in _REASONS_OF_A_GONE_PAGE
+
+
 def dismissals_on(day: date, record: Record) -> dict[str, Dismissal]:
-    """The dismissal that hides each fault, by the fault's URL. To dismiss a dead page is to dismiss its fragments."""
+    """The dismissal that hides each fault and gone page, by its URL. That of a dead page covers its fragments."""
     in_force = {one.url: one for one in record.dismissals if one.until is None or day <= one.until}
     if not in_force:
         return {}
-    found = {}
+    found = {page.url: in_force[page.url] for page in record.gone if page.url in in_force}
     for fault in record.faults:
         page = fault.url if fault.verdict.reason is Reason.MISSING_FRAGMENT else fault.url.partition("#")[0]
         if dismissal := in_force.get(fault.url) or in_force.get(page):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unrot.output.json import SCHEMA, dumps, suggestion
-from unrot.results.digest import Digest, Entry, PageRow
+from unrot.results.digest import Digest, Entry, GoneRow, PageRow
 
 
 def render(digest: Digest) -> Iterator[str]:
@@ -36,14 +36,34 @@ def as_json(digest: Digest) -> dict[str, object]:
             "pending": len(digest.pending),
             "unverified": len(digest.unverified),
             "dismissed": len(digest.dismissed),
+            "dead_pages": len(digest.gone),
         },
         "order": "views" if traffic else "inbound",
         "traffic": traffic and traffic._asdict() | {"day": traffic.day.isoformat()},
+        "dead_pages": [_gone(row) for row in digest.gone],
         "site_wide": [_link_with_pages(entry) for entry in digest.site_wide],
         "internal": [_page(row) for row in digest.internal],
         "external": [_page(row) for row in digest.external],
-        "fixed": [{"url": entry.url, "since": entry.since.isoformat()} for entry in digest.fixed],
+        "pending": [_link_with_pages(entry) for entry in digest.pending],
+        "fixed": [{"url": one.url, "since": one.since.isoformat(), "pages": one.pages} for one in digest.fixed],
+        "fixed_pages": [{"url": row.url, "since": row.since.isoformat()} for row in digest.gone_fixed],
         "unverified": [_link_with_pages(entry) for entry in digest.unverified],
+    }
+
+
+def _gone(row: GoneRow) -> dict[str, object]:
+    page = row.page
+    return {
+        "url": page.url,
+        "title": page.title or None,
+        "views": page.views,
+        "reason": page.verdict.reason,
+        "status": page.verdict.status,
+        "cause": page.verdict.describe(),
+        "since": row.since.isoformat(),
+        "failures": page.failures,
+        "new": row.is_new,
+        "suggestion": suggestion(page.suggestion) if page.suggestion else None,
     }
 
 

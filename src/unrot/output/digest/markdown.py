@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from unrot.output.digest import words
 from unrot.output.markdown import MOST_BYTES, escape, suggested
 from unrot.output.terminal import counted
-from unrot.results.digest import Digest, Entry, PageRow
+from unrot.results.digest import Digest, Entry, GoneRow, PageRow
 
 _HEAD = "| Where | Text | Link | Cause | Since |\n|---|---|---|---|---|\n"
+_GONE_HEAD = "| Page | Views | Cause | What to do | Since |\n|---|--:|---|---|---|\n"
+_MOST_GONE = 20  # ahead of the links; any others follow them
 _END = "\n</details>\n"
 
 
@@ -21,16 +23,21 @@ def render(digest: Digest, room: int = MOST_BYTES) -> Iterator[str]:
                 yield _END
             yield "\nThe rest does not fit here. `unrot report` lists it all.\n"
             return
-        is_folded = piece.startswith("\n<details>") or (is_folded and piece != _END)
+        is_folded = piece.startswith("\n<details") or (is_folded and piece != _END)
         yield piece
 
 
 def _pieces(digest: Digest) -> Iterator[str]:
     yield f"## Links of {escape(digest.name)}\n"
     yield from (f"\n{escape(line)}\n" for line in words.headlines(digest))
+    if digest.gone:
+        yield f"\n### {words.GONE}\n\n{_GONE_HEAD}"
+        yield from (_gone_row(row, digest) for row in digest.gone[:_MOST_GONE])
     if leading := digest.leading:
+        if digest.gone:
+            yield "\n### Pages to edit first\n"
         yield "\n| Page | Readers | Broken links |\n|---|--:|--:|\n"
-        yield from (f"| {_code(row.page, digest)} | {words.weight(row)} | {len(row.links)} |\n" for row in leading)
+        yield from (f"| {_code(row.page, digest)} | {words.weight(row)} | {row.link_count} |\n" for row in leading)
         yield f"\n{escape(words.ordering(digest))}\n"
     yield f"\n{words.totals(digest)}\n"
     if digest.site_wide:
@@ -46,10 +53,29 @@ def _pieces(digest: Digest) -> Iterator[str]:
             yield f"\n<details><summary>{title} on {counted(len(rest), 'more page')}</summary>\n\n{_HEAD}"
             yield from _rows(rest, digest)
             yield _END
+    for title, gone in [("More dead pages", digest.gone[_MOST_GONE:]), *words.gone_unreported(digest)]:
+        if gone:
+            yield f"\n<details><summary>{title}: {len(gone):,}</summary>\n\n{_GONE_HEAD}"
+            yield from (_gone_row(row, digest) for row in gone)
+            yield _END
     for title, entries in words.unreported(digest):
-        yield f"\n<details><summary>{title}: {len(entries):,}</summary>\n\n{_HEAD}"
-        yield from (_row(_code(entry.at.source, digest), entry, digest) for entry in entries)
+        is_open = entries is digest.pending and not digest.reported
+        yield f"\n<details{' open' if is_open else ''}><summary>{title}: {len(entries):,}</summary>\n\n{_HEAD}"
+        for entry in entries:
+            yield _row(_code(entry.at.source, digest) if entry.pages == 1 else words.spread(entry), entry, digest)
         yield _END
+
+
+def _gone_row(row: GoneRow, digest: Digest) -> str:
+    if row.is_fixed or row.dismissal:
+        advice = ""
+    elif row.page.suggestion:
+        advice = f"redirect it to {_code(row.page.suggestion.link, digest)}?"
+    else:
+        advice = words.gone_advice(row)
+    since = f"{row.since} **new**" if row.is_new else str(row.since)
+    cause = escape(words.gone_cause(row))
+    return f"| {_code(row.url, digest)} | {words.gone_views(row)} | {cause} | {advice} | {since} |\n"
 
 
 def _rows(rows: Sequence[PageRow], digest: Digest) -> Iterator[str]:

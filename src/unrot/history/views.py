@@ -1,0 +1,113 @@
+"""Joins traffic to pages. Both are kept by path, with only those parameters of a query that tell pages apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence, Set
+from urllib.parse import parse_qsl
+
+from unrot.errors import InputError
+from unrot.results.history import PageFacts, Traffic
+from unrot.traffic.tally import kept_query
+from unrot.urls import web
+from unrot.urls.page_paths import clean_path, join_key, site_name
+from unrot.urls.secrets import redact
+
+_TRACKING = ("utm_", "mtm_", "pk_", "fbclid", "gclid", "msclkid")
+
+
+class Addresses:
+    """How a site's pages are named in its traffic."""
+
+    def __init__(self, pages: Sequence[str]) -> None:
+        """The first page is on the main site."""
+        self.origin = web.origin_of(pages[0]) if pages else ""
+        self._pages = set(pages)
+        self._site = site_of(self.origin)
+        self._parameters: dict[str, set[str]] = defaultdict(set)  # by path
+        for page in pages:
+            if "?" in page and site_of(web.origin_of(page)) == self._site:
+                url = web.parsed(redact(page))
+                names = (name for name, _ in parse_qsl(url.search[1:], keep_blank_values=True))
+                self._parameters[_path_of(page)].update(name for name in names if not name.startswith(_TRACKING))
+
+    @property
+    def parameters(self) -> Set[str]:
+        return {name for names in self._parameters.values() for name in names}
+
+    def paths_of(self, page: str) -> tuple[str, ...]:
+        """The likeliest first. Traffic is that of the main site, so a page on an included host has none."""
+        if site_of(web.origin_of(page)) != self._site:
+            return ()
+        path = _path_of(page)
+        if "?" not in page:
+            return (path,)
+        with_query = [path + query] if (query := kept_query(page, self._parameters.get(path, set()))) else []
+        # Where an export has no queries, the views of `/` belong to that page, and not to `/?p=7` as well.
+        return tuple(with_query) if page.partition("?")[0] in self._pages else (*with_query, path)
+
+    def fit(self, views: Mapping[str, int]) -> dict[str, int]:
+        """Drops each parameter that no page at the same path has, and sums what then has one name."""
+        fitted: Counter[str] = Counter()
+        for address, count in views.items():
+            path = address.partition("?")[0]
+            fitted[path + redact(kept_query(address, self._parameters.get(join_key(path), set())))] += count
+        return dict(fitted.most_common())
+
+
+def site_of(url: str) -> str:
+    parsed = web.parse(url)
+    return f"{site_name(url)}:{parsed.port}" if parsed and url.startswith(web.WEB) else ""
+
+
+def _path_of(page: str) -> str:
+    return join_key(clean_path(web.parsed(page).pathname))
+
+
+def key_of(address: str) -> str:
+    """What an address in the traffic is matched by."""
+    path, mark, query = address.partition("?")
+    return join_key(path) + mark + query
+
+
+def views_by_path(traffic: Traffic) -> Counter[str]:
+    views: Counter[str] = Counter()
+    for address, count in traffic.views.items():
+        views[key_of(address)] += count
+    return views
+
+
+def views_of_address(url: str, views: Mapping[str, int]) -> int | None:
+    """For a page that was not read, and so has no `PageFacts`."""
+    names = {name for name, _ in parse_qsl(web.parsed(url).search[1:], keep_blank_values=True)}
+    return views.get(_path_of(url) + kept_query(url, names))
+
+
+def join_traffic(traffic: Traffic, pages: Mapping[str, PageFacts]) -> tuple[dict[str, str], Counter[str]]:
+    """The path that each page is listed under, and the views of each path."""
+    views = views_by_path(traffic)
+    paths = {}
+    for page, facts in pages.items():
+        for path in facts.paths:
+            if path in views:
+                paths[page] = path
+                break
+    return paths, views
+
+
+def vet_traffic(traffic: Traffic, pages: Mapping[str, PageFacts]) -> None:
+    """Raises an error with the likely cause if the traffic matches no page at all."""
+    matched, _ = join_traffic(traffic, pages)
+    if matched or not pages:
+        return
+    theirs = list(traffic.views)
+    ours = [facts.paths[0] for facts in pages.values() if facts.paths]
+    if {path.lower() for path in theirs} & {path.lower() for path in ours}:
+        cause = "The paths differ in letter case."
+    elif _last_segments(theirs) & _last_segments(ours):
+        cause = "The paths seem to start from another folder."
+    else:
+        cause = "It may be another site's export."
+    raise InputError(f"{traffic.source}: no path matches a page. It has {theirs[0]}, the site {ours[0]}", cause)
+
+
+def _last_segments(paths: Sequence[str]) -> set[str]:
+    return {path.rpartition("/")[2] for path in paths} - {""}

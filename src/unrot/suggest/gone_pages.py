@@ -1,0 +1,41 @@
+"""Proposes a live page for each of a monitored site's own pages that is gone."""
+
+from collections.abc import Mapping, Sequence
+
+from unrot.model import Remedy, Suggestion, Verdict
+from unrot.reasons import Reason
+from unrot.results.history import Answer, PageFacts, Record, Snapshot, is_gone
+from unrot.suggest.matcher import Matcher
+from unrot.urls import web
+
+
+def answers(verdicts: Mapping[str, Verdict], snapshot: Snapshot, before: Record) -> dict[str, Answer]:
+    """Of the pages that were asked for, those that are gone or were until now. The former get a page to redirect to."""
+    titles = {page: facts.title for page, facts in before.pages.items()} | {one.url: one.title for one in before.gone}
+    texts = {page: [titles.get(page, "")] for page, verdict in verdicts.items() if is_gone(verdict)}
+    for page in texts.keys() & snapshot.findings.keys():
+        texts[page] += dict.fromkeys(at.text for at in snapshot.findings[page].occurrences if at.text)
+    moves = [
+        (page, verdict.final_url)
+        for page, verdict in (*verdicts.items(), *snapshot.passed.items())
+        if verdict.reason is Reason.MOVED_PERMANENTLY and verdict.final_url in snapshot.pages
+    ]
+    targets = _match(texts, snapshot.pages, moves) if texts else {}
+    were_gone = {page.url for page in before.gone}
+    return {
+        page: Answer(verdict, Suggestion(targets[page], Remedy.MOVED, sure=False) if page in targets else None)
+        for page, verdict in verdicts.items()
+        if page in texts or page in were_gone
+    }
+
+
+def _match(
+    dead: Mapping[str, Sequence[str]], pages: Mapping[str, PageFacts], moves: Sequence[tuple[str, str | None]]
+) -> dict[str, str]:
+    found = {}
+    for origin in {web.origin_of(page) for page in dead}:
+        live = {page: facts.title for page, facts in pages.items() if web.origin_of(page) == origin}
+        own_moves = [(old, new) for old, new in moves if new and new in live and web.origin_of(old) == origin]
+        own_dead = {page: [*filter(None, texts)] for page, texts in dead.items() if web.origin_of(page) == origin}
+        found.update(Matcher(live, own_moves).match_all(own_dead))
+    return found
