@@ -117,7 +117,7 @@ def try_moves(arguments: argparse.Namespace, scratch: Path) -> bool:
         print(f"{old} -> {new}: exit {done.returncode}: {done.stderr.strip().splitlines()[-1]}", flush=True)
         if done.returncode > 1:
             refused += 1
-            print(done.stderr[:1500])
+            print(done.stderr[:600])
         else:
             for path in moved:
                 now = new / path.relative_to(old)

@@ -53,13 +53,13 @@ def test_fix_follows_a_rename(tree, files, file, text, links):
 def test_a_files_name_never_becomes_code(tree):
     text = "export default {themeConfig: {nav: [{link: '/guide/load'}]}}"
     rename(tree, {VITEPRESS: text}, "a'+''+'b.md")
-    assert cli("fix", "--offline", "--write").returncode == 1
-    assert Path(VITEPRESS).read_text() == text
+    assert cli("fix", "--offline", "--write").returncode == 0
+    assert Path(VITEPRESS).read_text() == text.replace("load", "a%27+%27%27+%27b")
 
 
 def test_a_menus_fragment_gets_a_suggestion(tree):
     tree({VITEPRESS: "export default {themeConfig: {nav: [{link: '/load#loading'}]}}", "docs/load.md": "# Loading"})
     commit()
     tree({"docs/load.md": "# Stacking"})
-    (finding,) = unrot.check(".", unrot.Settings(offline=True)).broken
+    (finding,) = unrot.check(".", unrot.Settings(offline=True, suggest=True)).broken
     assert finding.occurrences[0].suggestion.link == "/load#stacking"

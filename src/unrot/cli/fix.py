@@ -15,7 +15,7 @@ from unrot.errors import UsageError, did_you_mean
 from unrot.exchange import Fetcher
 from unrot.fix.diff import FOR_READING, LEAST
 from unrot.fix.plan import Plan, Proposal
-from unrot.fix.planner import plan_fixes
+from unrot.fix.rounds import plan_fixes
 from unrot.fix.write import write
 from unrot.history.push import Dashboard
 from unrot.model import GUESSES, Outcome, Remedy, Watcher
@@ -131,6 +131,7 @@ def _as_json(plan: Plan) -> str:
         "schema": SCHEMA,
         "still_broken": plan.still_broken,
         "fixes": [row(proposal) for change in plan.changes for proposal in change.proposals],
+        "redirects": plan.redirects,
         "guesses": [row(proposal) for proposal in plan.guesses],
         "left_alone": _left(plan),
         "problems": [plan.redact(problem) for problem in plan.problems],
@@ -158,6 +159,8 @@ def _summarise(plan: Plan, settings: Settings, outcome: str) -> None:
     verb = "Fixed" if settings.write or settings.pull_request else "Would fix"
     step = outcome or ("--write applies this" if plan.changes and not settings.write else "")
     summary = f"{verb} {links} in {counted(len(plan.changes), 'file')}"
+    if plan.redirects:
+        summary += f", with {counted(plan.redirects, 'redirect')}"
     if plan.still_broken:
         summary += f"; {counted(plan.still_broken, 'broken link')} left"
     print(f"{summary}: {safe(plan.redact(step))}" if step else summary, file=sys.stderr)

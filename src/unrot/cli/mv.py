@@ -28,11 +28,13 @@ def mv(operands: list[str], settings: Settings) -> int:
     redact = pipeline.access.redact
     plan = plan_move(pipeline.index, old, new, redirect=settings.redirect)
     unread = (f"{problem.message}. Its links were not mended" for problem in pipeline.index.problems)
-    notes = [*unread, *plan.notes, *filter(None, [note_on_mentions(plan, checkout)])]
+    notes = [*unread, *plan.unpublished, *plan.notes, *filter(None, [note_on_mentions(plan, checkout)])]
     breakages = [*plan.obstacles, *(f"{place(at)}: {at.link} cannot be mended" for at in plan.left)]
     for breakage in breakages:
         console.say("error", redact(breakage))
     if breakages and not settings.allow_broken:
+        for cause in plan.unpublished:
+            console.say("note", cause)
         raise UnrotError("nothing was moved, since the move would break links", "--allow-broken moves all the same.")
     # The working directory may be what moves, so the names are worked out first.
     summary = _summary(plan, dry_run=settings.dry_run)

@@ -21,7 +21,7 @@ class Change(NamedTuple):
     document: Document
     path: str  # with symbolic links resolved
     name: str  # from the repository's root
-    before: bytes
+    before: bytes | None  # None for a new file
     after: bytes
     proposals: tuple[Proposal, ...]
 
@@ -45,6 +45,7 @@ class Plan:
     problems: list[str] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     had_broken_links: bool = False
+    redirects: int = 0  # that the changes add
     pull_request: str | None = None
     _dropped: int = 0  # broken links whose changes were given up
 

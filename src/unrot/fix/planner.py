@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,41 +12,23 @@ from unrot.errors import InputError
 from unrot.exchange import Depth
 from unrot.extract.formats import FORMATS, Formats
 from unrot.fix.edits import Position, edit, position_of
+from unrot.fix.moves.relinker import Relinked
 from unrot.fix.plan import Change, Plan, Proposal
-from unrot.model import Decided, Document, Finding, Occurrence, Outcome, Remedy, RemoteTarget, Target, Use
+from unrot.model import Decided, Document, Finding, Occurrence, Outcome, Remedy, RemoteTarget, Suggestion, Target, Use
 from unrot.reasons import Reason
 from unrot.results.result import Result
-from unrot.run.pipeline import Pipeline
-from unrot.suggest.suggester import Suggester
+from unrot.run.pipeline import Pipeline, occurrence_of
 from unrot.urls import paths
 
 # A URL in one of these may be read by a program, as in CMakeLists.txt and requirements.txt.
 _MAYBE_CODE = ("text", "csv", "json", "xml")
 _LEGAL_TEXT = re.compile(r"(?:(?:UN)?LICEN[CS]E|COPYING|COPYRIGHT|NOTICE)\b.*|(?i:licen[cs]e)\.\w+")
-_MOST_ROUNDS = 4
-
-
-def plan_fixes(result: Result, pipeline: Pipeline, inputs: Sequence[str], guesses: Collection[Remedy]) -> Plan:
-    """`guesses` are the kinds to apply besides the sure fixes."""
-    planner = _Planner(pipeline, inputs, guesses)
-    plan = latest = planner.plan(result.findings)
-    plan.notes, plan.had_broken_links = result.notes, bool(result.counts[Outcome.BROKEN])
-    plan.problems[:0] = result.failures
-    # One fix may open the way to others: a chapter is a page of its book only once the summary links to it again.
-    for _ in range(_MOST_ROUNDS):
-        if not latest.changes or not result.coverage.generators or plan.problems:
-            break
-        affected = pipeline.index.update_all({change.document.path: change.after for change in latest.changes})
-        again = Suggester(pipeline.judge_again(affected), pipeline, thorough=True).suggested()
-        latest = planner.plan(again.findings)
-        plan.absorb(latest, {document.source for document in affected})
-    return plan
 
 
 def plan_local_fixes(result: Result, pipeline: Pipeline, inputs: Sequence[str]) -> Plan:
     """The sure fixes of links between files, which take no further request."""
     local = [finding for finding in result.findings if (finding.url or "").startswith("file:")]
-    return _Planner(pipeline, inputs, ()).plan(local)
+    return Planner(pipeline, inputs, (), local).plan(local)
 
 
 class _Draft(NamedTuple):
@@ -54,11 +36,18 @@ class _Draft(NamedTuple):
     targets: dict[Position, Target]  # where each edited link now leads
 
 
-class _Planner:
-    def __init__(self, pipeline: Pipeline, inputs: Sequence[str], guesses: Collection[Remedy]) -> None:
+class Planner:
+    def __init__(
+        self, pipeline: Pipeline, inputs: Sequence[str], guesses: Collection[Remedy], first: Sequence[Finding]
+    ) -> None:
+        """`first` are the findings of the run."""
         self._pipeline = pipeline
         self._index = pipeline.index
         self._guesses = guesses
+        # History may have proved a link broken, which an edited tree alone would call unsure.
+        self._broken = {
+            (at.source, at.link) for _, verdict, places in first if verdict.outcome is Outcome.BROKEN for at in places
+        }
         self._named = {paths.absolute(os.path.expanduser(name)) for name in inputs}
         self._globs = [name for name in self._named if re.search(r"\*[^/]*\.\w+$", name)]
 
@@ -77,8 +66,44 @@ class _Planner:
         plan.changes.sort(key=lambda change: change.source)
         mended = {proposal.at for change in plan.changes for proposal in change.proposals}
         for finding in findings:
-            if finding.verdict.outcome is Outcome.BROKEN:
-                plan.unmended.update((at, finding) for at in finding.occurrences if at not in mended)
+            for at in finding.occurrences if finding.verdict.needs_attention else ():
+                is_broken = finding.verdict.outcome is Outcome.BROKEN or (at.source, at.link) in self._broken
+                if is_broken and at not in mended:
+                    plan.unmended[at] = finding
+        return plan
+
+    def plan_relinked(self, results: Sequence[Relinked]) -> Plan:
+        """For edits that have been made and proved already."""
+        plan = Plan(self._pipeline.access.redact)
+        seen = set()
+        for document, before, after, rewritten, _ in sorted(results, key=lambda one: os.path.islink(one.document.path)):
+            real = _real(document.path)
+            proposals = tuple(
+                Proposal(occurrence_of(document, use), Suggestion(text, Remedy.RENAMED, True), True)
+                for use, text in rewritten
+            )
+            if why := self._why_not(document, real):
+                plan.left.update((proposal.at, why) for proposal in proposals)
+            elif proposals and real not in seen:
+                seen.add(real)
+                name = paths.inside(real, self._root(document)) or ""
+                plan.changes.append(Change(document, real, name, before, after, proposals))
+        return plan
+
+    def plan_texts(self, texts: Mapping[str, bytes]) -> Plan:
+        """For whole files, which need be no documents of the run."""
+        plan = Plan(self._pipeline.access.redact)
+        tree = self._index.tree
+        for path, text in texts.items():
+            document = Document(os.path.relpath(path).replace(os.sep, "/"), "navigation", path, self._pipeline.home)
+            real = _real(path)
+            if why := self._why_not(document, real):
+                plan.problems.append(f"{document.source}: cannot take a redirect, since {why}")
+                continue
+            before = tree.read(path) if tree.is_file(path) else None
+            plan.changes.append(
+                Change(document, real, paths.inside(real, self._root(document)) or "", before, text, ())
+            )
         return plan
 
     def _drafts(self, wanted: dict[str, list[Proposal]], plan: Plan) -> Iterator[_Draft]:
@@ -128,7 +153,7 @@ class _Planner:
         change = draft.change
         good = [proposal for proposal in change.proposals if draft.targets[_position(proposal.at)] in working]
         if len(good) < len(change.proposals):
-            change = self._draft(change.document, change.before, good).change
+            change = self._draft(change.document, change.before or b"", good).change
         if change.proposals:
             plan.changes.append(change)
         made = set(change.proposals)

@@ -99,7 +99,7 @@ def _commit(changes: list[Change], parent: str, title: str) -> str:
                 raise UnrotError(f"{change.source} is not in the commit that the fixes are for")
             mode, _, stored, *_ = entry
             # A file that the checkout did not convert must not be converted on its way back either.
-            is_as_stored = _git("hash-object", "--no-filters", "--stdin", stdin=change.before) == stored
+            is_as_stored = _git("hash-object", "--no-filters", "--stdin", stdin=change.before or b"") == stored
             conversion = "--no-filters" if is_as_stored else f"--path={change.name}"
             blob = _git("hash-object", "-w", conversion, "--stdin", stdin=change.after)
             _git("update-index", "--cacheinfo", f"{mode},{blob},{change.name}")

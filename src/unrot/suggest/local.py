@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.content import decode
 from unrot.extract.formats import Formats
@@ -22,6 +24,7 @@ from unrot.urls import paths, web
 from unrot.urls.paths import absolute
 from unrot.workspace.git_log import Log
 
+_STEP = lazy.pattern(r"([^/.:$?]*)[^/:$]*")  # of a path, with the name up to its first dot
 _MOST_FILES = 100_000  # that are searched for a namesake
 _MOST_NAMESAKES = 100  # Past this, the name says nothing of which file is meant.
 _COMMON_NAMES = ("index", "_index", "readme")
@@ -31,6 +34,12 @@ _QUICK_SECONDS = 3.0
 _THOROUGH_COMMITS = 1_000_000
 _THOROUGH_SECONDS = 300.0
 _THOROUGH_HISTORIES = 1000
+_WHOLE_LOGS: WeakKeyDictionary[Index, dict[str, Log]] = WeakKeyDictionary()
+
+
+def whole_log(index: Index, root: str) -> Log:
+    """It is read once for a run, however many rounds `fix` takes."""
+    return _WHOLE_LOGS.setdefault(index, {}).setdefault(root, Log(root, _THOROUGH_COMMITS, _THOROUGH_SECONDS))
 
 
 class _Candidate(NamedTuple):
@@ -50,8 +59,9 @@ class LocalSuggester:
         self._index = index
         self._tree = index.tree
         self._nearest = Nearest()
-        self._effort = (_THOROUGH_COMMITS, _THOROUGH_SECONDS) if thorough else (_QUICK_COMMITS, _QUICK_SECONDS)
         self._histories_left = _THOROUGH_HISTORIES if thorough else 0
+        self._thorough = thorough
+        self._link_to = cache(link_to)
         self._files: dict[object, _Found | None] = {}
         self.logs: dict[str, Log] = {}
         self._names_under = cache(self._list_names)
@@ -65,10 +75,14 @@ class LocalSuggester:
 
     def log_of(self, path: str) -> Log | None:
         if (root := self._tree.repository_root(paths.parent(path))) and root not in self.logs:
-            self.logs[root] = Log(root, *self._effort)
+            quick_log = Log(root, _QUICK_COMMITS, _QUICK_SECONDS, quick=True)
+            self.logs[root] = whole_log(self._index, root) if self._thorough else quick_log
         return self.logs[root] if root else None
 
-    def suggest(self, document: Document, url: str, at: Occurrence) -> Suggestion | None:
+    def suggest(self, document: Document, url: str, at: Occurrence, *, is_broken: bool = True) -> Suggestion | None:
+        """An unsure link gets a suggestion only from a move."""
+        if not is_broken and not self._may_have_moved(document.path, at.link):
+            return None
         site, page = self._index.site_of(document), document.path
         if site is None or not (link := split(at.link, Kind(at.kind or 0), site, page)):
             return None
@@ -95,6 +109,16 @@ class LocalSuggester:
                 remedy = (remedy or how) if how is Remedy.CASE else Remedy.SIMILAR
         return Suggestion(link.text(), remedy, remedy is not Remedy.SIMILAR) if remedy else None
 
+    def _may_have_moved(self, page: str, link: str) -> bool:
+        """A quick test by names, which spares most links the search."""
+        log = self.log_of(page)
+        if log is None:
+            return False
+        if self._thorough or log.arrivals_at(page):
+            return True
+        steps = [step for step in _STEP.findall(web.unescape(link.partition("#")[0])) if step not in ("", "index")]
+        return not steps or "{" in link or steps[-1] in log.old_names
+
     def _is_in_checkout(self, document: Document, site: Site, resolved: ResolvedPath) -> bool:
         """A link must not be a way to learn the names of other files on this machine, or their headings."""
         here = absolute(os.curdir)
@@ -112,11 +136,11 @@ class LocalSuggester:
             return None  # a <base>, or a setting of the document, changes what the text means
         if resolved.verdict.outcome is Outcome.OK:
             return _Found(link.path, resolved, None)
-        found = self._moved(site, page, link, written)
+        found = self._moved(site, page, link, written) if self._may_have_moved(page, written) else None
         if resolved.verdict.outcome is Outcome.BROKEN:
             found = found or self._respelt(resolved.path, resolved.verdict.reason)
             found = found or self._guess(site, paths.parent(page), resolved.path)
-        if not found or not (moved := link_to(site, page, found.path, link)):
+        if not found or not (moved := self._link_to(site, page, found.path, link)):
             return None
         return _Found(moved.path, look_up(site, page, moved.lookup(moved.plain_path), moved.kind), found.remedy)
 
@@ -144,7 +168,7 @@ class LocalSuggester:
                 # Few paths have moved, so that is asked first.
                 if move and not arrival and self._is_built(site, old):
                     continue
-                if move and link_to(site, page, move.path, link):
+                if move and self._link_to(site, page, move.path, link):
                     found.append(move)
             if not found or (arrival and not self._held(log, arrival.old_blob, written)):
                 continue

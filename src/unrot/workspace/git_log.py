@@ -63,8 +63,10 @@ class Log:
     If git is absent, fails or takes too long, it remembers nothing, and `failure` or `timed_out` says why.
     """
 
-    def __init__(self, root: str, commits: int, seconds: float) -> None:
-        self._root = root
+    def __init__(self, root: str, commits: int, seconds: float, *, quick: bool = False) -> None:
+        """With `quick`, a large commit gives only the moves that kept the file's name or all of its contents."""
+        self._quick = quick
+        self.root = root
         self._commits = commits
         self._seconds = seconds
         self.timed_out = False
@@ -72,7 +74,7 @@ class Log:
 
     def _git(self, *words: str, stdin: bytes = b"", is_essential: bool = False) -> bytes:
         try:
-            return git.read(self._root, *words, stdin=stdin, timeout=self._seconds)
+            return git.read(self.root, *words, stdin=stdin, timeout=self._seconds)
         except GitTimeoutError:
             self.timed_out = True
         except GitError as error:
@@ -82,9 +84,11 @@ class Log:
 
     def _raw_moves(self) -> str:
         log = ("log", "--format=parent=%P", *_RAW, "--diff-filter=RD", "--topo-order", "--reverse")
+        # To compare each deleted file with each added one took two thirds of git's time for knative's docs.
+        limit = ["-l20"] if self._quick else []
         # Without --ignore-missing, a repository with no commit would count as a failure.
         # To sort by topology git walks all that it is given, which took 0.2 s for tldr's 23,000 commits.
-        span = (f"--max-count={self._commits}", "--ignore-missing", "HEAD", f"^HEAD~{self._commits}", "--")
+        span = (*limit, f"--max-count={self._commits}", "--ignore-missing", "HEAD", f"^HEAD~{self._commits}", "--")
         # A partial clone lacks the blobs to compare, but still knows which files moved unchanged.
         past = self._git(*log, *span) or self._git(*log, "--find-renames=100%", *span, is_essential=True)
         staged = self._git("diff", *_RAW, "--diff-filter=RD", "--cached", "--")
@@ -100,8 +104,8 @@ class Log:
                 commit += 1
                 parent = entry["parent"]
                 continue
-            old = paths.join(self._root, entry["old"] or entry["path"])
-            new = paths.join(self._root, entry["new"]) if entry["new"] else None
+            old = paths.join(self.root, entry["old"] or entry["path"])
+            new = paths.join(self.root, entry["new"]) if entry["new"] else None
             # To git, any two empty files are one.
             if new and entry["old_blob"].startswith(_EMPTY_BLOBS) and paths.name_of(old) != paths.name_of(new):
                 new = None
@@ -122,6 +126,15 @@ class Log:
                 found.setdefault(folder, []).append(departure)
         return found
 
+    @cached_property
+    def old_names(self) -> set[str]:
+        """The files and folders that something has moved out of, each by its name up to the first dot."""
+        moved = (old for old, departure in self._moves.by_old_path.items() if departure.new)
+        return {name.partition(".")[0] for old in moved for name in old.removeprefix(self.root).split("/")}
+
+    def has_staged_moves(self) -> bool:
+        return any(one.parent == "HEAD" and one.new for one in self._moves.by_old_path.values())
+
     def departure_from(self, path: str) -> Departure | None:
         """Of the file that last left this path."""
         return self._moves.by_old_path.get(path)
@@ -139,7 +152,7 @@ class Log:
         return steps
 
     def existed_before(self, departure: Departure, path: str) -> bool:
-        return bool(self._git("ls-tree", departure.parent, "--", paths.inside(path, self._root) or "."))
+        return bool(self._git("ls-tree", departure.parent, "--", paths.inside(path, self.root) or "."))
 
     def blobs(self, *names: str) -> list[bytes]:
         """One that git does not have is empty."""

@@ -8,15 +8,14 @@ from unrot.urls import paths
 
 
 class Moves:
-    def __init__(self, files: Mapping[str, str], folders: Mapping[str, str]) -> None:
+    def __init__(
+        self, files: Mapping[str, str], folders: Mapping[str, str], origins: Mapping[str, str] | None = None
+    ) -> None:
         """Both go from the old path to the new. `files` also holds each file of the folders."""
         self.files = files
         self.folders = folders
-
-    @cached_property
-    def origins(self) -> dict[str, str]:
-        """The old path of each file, by its new one."""
-        return {new: old for old, new in self.files.items()}
+        # By each file's new path, the path that its own links counted from.
+        self.origins = {new: old for old, new in files.items()} if origins is None else origins
 
     @cached_property
     def _heirs(self) -> dict[str, str]:
@@ -27,9 +26,10 @@ class Moves:
             for folder in paths.ancestors(paths.parent(old))
         }
 
-    @property
-    def thinned_folders(self) -> list[str]:
-        return list(self._heirs)
+    @cached_property
+    def old_names(self) -> set[str]:
+        """Of the files, and of the folders that they leave."""
+        return {paths.name_of(path) for path in (*self.files, *self.folders)}
 
     def after(self, path: str) -> str:
         """A path in a moved folder goes along even if nothing is there, since the build may make it."""

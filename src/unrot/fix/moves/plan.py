@@ -9,6 +9,7 @@ from unrot.fix.moves.moves import Moves, moves_of
 from unrot.fix.moves.redirects import plan_redirects
 from unrot.fix.moves.relinker import Relinker
 from unrot.local.index import Index
+from unrot.local.reader import Reader
 from unrot.model import Document, Occurrence
 from unrot.run.pipeline import occurrence_of
 from unrot.urls import paths
@@ -33,6 +34,7 @@ class MovePlan(NamedTuple):
     redirects: int
     left: list[Occurrence]  # links that the move breaks, at their places before it
     obstacles: list[str]  # whatever else it breaks
+    unpublished: list[str]  # on the pages that drop out of their site
     notes: list[str]
 
 
@@ -55,17 +57,19 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
             rewrites[path] = Rewrite(result.before, result.after)
             mended += len(result.rewritten)
         left += (occurrence_of(documents[path], use) for use in unmended)
+    home = next((document.home for document in moved), paths.parent(old))
+    unpublished = list(_unpublished(index.reader, relinker.reader, moves, home))
     redirects, notes = 0, list[str]()
     if redirect:
-        home = next((document.home for document in moved), paths.parent(old))
         added = plan_redirects(index.reader, relinker.reader, moves, home)
-        redirects, notes = added.added, added.notes
+        redirects = added.added
+        notes += added.notes
         for path, text in added.texts.items():
             is_new = not relinker.reader.tree.is_file(path)
             rewrites[path] = Rewrite(None if is_new else tree.read(moves.origins.get(path, path)), text)
     links = dict(_symbolic_links(tree, moves))
     obstacles = list(_folders_in_settings(index, moves))
-    return MovePlan(old, new, moves, rewrites, links, mended, redirects, sorted(left), obstacles, notes)
+    return MovePlan(old, new, moves, rewrites, links, mended, redirects, sorted(left), obstacles, unpublished, notes)
 
 
 def _documents(index: Index, moves: Moves) -> Iterator[Document]:
@@ -102,6 +106,18 @@ def _symbolic_links(tree: DiskTree, moves: Moves) -> Iterator[tuple[str, str]]:
         new_target = posixpath.relpath(moves.after(target), paths.parent(moves.after(link)))
         if new_target != posixpath.relpath(target, paths.parent(link)):
             yield moves.after(link), new_target
+
+
+def _unpublished(before: Reader, after: Reader, moves: Moves, home: str) -> Iterator[str]:
+    """A site's settings may list the files that it publishes."""
+
+    def publisher(reader: Reader, path: str) -> str | None:
+        return next((site.name for site in reader.sites.nearby(paths.parent(path), home) if path in site.urls), None)
+
+    for old, new in moves.files.items():
+        if paths.suffix_of(old) in WITH_ANCHORS and (name := publisher(before, old)) and not publisher(after, new):
+            yield f"{name} makes no page of {paths.inside(new, home) or new}, as it did before the move"
+            return
 
 
 def _folders_in_settings(index: Index, moves: Moves) -> Iterator[str]:

@@ -8,6 +8,7 @@ from the pages that include it. So the work goes in rounds. Each starts from a d
 the round before has left, until a round changes nothing.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeAlias
@@ -25,7 +26,7 @@ from unrot.model import Document, Link, Outcome, Use
 from unrot.sites.generator import Generator
 from unrot.sites.navigation import Navigation
 from unrot.sites.site import Site
-from unrot.urls import paths
+from unrot.urls import paths, web
 from unrot.workspace.disk import DiskTree
 from unrot.workspace.moved_tree import MovedTree
 
@@ -33,8 +34,8 @@ _MOST_ROUNDS = 6
 _MOST_SPELLINGS = 10
 _FROM_WORST = (Outcome.BROKEN, Outcome.UNSURE, Outcome.SKIPPED, Outcome.OK)
 
-# Says whether a stale link of a document may be rewritten, given where it leads now.
-MayRewrite: TypeAlias = Callable[[Document, Link, Meaning | None], bool]
+# Says whether a stale link of a document may be rewritten, given where it led and where it leads.
+MayRewrite: TypeAlias = Callable[[Document, Link, Meaning, Meaning | None], bool]
 
 
 class Relinked(NamedTuple):
@@ -102,7 +103,8 @@ class Relinker:
 
         def is_suspect(destination: str, meaning: Meaning | None) -> bool:
             if meaning is None:
-                return destination.partition(":")[2].startswith(addresses)
+                name = web.unescape(paths.name_of(re.split("[?#]", destination)[0].rstrip("/")))
+                return destination.partition(":")[2].startswith(addresses) or name in self._moves.old_names
             return meaning.outcome is not Outcome.OK or not meaning.is_there or meaning.path in self._moves.origins
 
         if not any(is_suspect(destination, meaning) for (destination, _), meaning in now.items()):
@@ -180,7 +182,9 @@ class Relinker:
         stale = {
             number: then
             for number, (link, then, now) in enumerate(zip(links, wanted, meanings, strict=True))
-            if then and not self._holds(then, now) and (not self._may_rewrite or self._may_rewrite(document, link, now))
+            if then
+            and not self._holds(then, now)
+            and (not self._may_rewrite or self._may_rewrite(document, link, then, now))
         }
         if not stale:
             return None

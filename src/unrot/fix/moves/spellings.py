@@ -114,6 +114,7 @@ def _with_new_path(link: Link, old: str, new: str) -> Iterator[str]:
     is_name = link.kind in _NAMES
     if is_name and not _SAFE_NAME.fullmatch(new.removeprefix(posixpath.commonpath([old, new]))):
         return
+    shared_steps = posixpath.commonpath([old, new]).count("/") + 1
     for before, after in ((old, new), (_stem(old), _stem(new))):
         old_steps, new_steps = before.split("/"), after.split("/")
         for start in range(1, len(old_steps)):
@@ -125,7 +126,7 @@ def _with_new_path(link: Link, old: str, new: str) -> Iterator[str]:
             if old_steps[:start] == new_steps[:start]:
                 starts = [start]
             else:  # The link leaves out a folder that has changed, so it is found by its name or by a longer path.
-                starts = list(range(len(new_steps) - 1, max(0, len(new_steps) - 5), -1))
+                starts = list(range(len(new_steps) - 1, shared_steps - 1, -1))
             for new_start in starts:
                 name = "/".join(new_steps[new_start:])
                 name = name if is_name else web.escape(_UNSAFE_IN_URL, name)
