@@ -98,7 +98,7 @@ class Planner:
             document = Document(os.path.relpath(path).replace(os.sep, "/"), "navigation", path, self._pipeline.home)
             real = _real(path)
             if why := self._why_not(document, real):
-                plan.problems.append(f"{document.source}: cannot take a redirect, since {why}")
+                plan.problems.append(f"{document.source}: cannot be edited, since {why}")
                 continue
             before = tree.read(path) if tree.is_file(path) else None
             plan.changes.append(

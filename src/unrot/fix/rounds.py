@@ -1,7 +1,7 @@
 """The order in which `fix` mends things. Each step sees the edits of those before it, through the index.
 
 1. Remote links.
-2. What the recent moves have left stale. This comes before any suggestion, since it knows what each link meant.
+2. Moved sections, and what the recent moves have left stale. This knows what each link meant, so it comes first.
 3. The suggestions for local links, again and again: a chapter is a page only once the summary links to it.
 4. What earlier moves have left stale, where no suggestion could mend it.
 5. The redirects for the recent moves.
@@ -9,7 +9,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from unrot.fix.moves.from_git import RecentMoves, follow_earlier, follow_recent, recent_moves
+from unrot.fix.moves.from_git import RecentMoves, follow_earlier, follow_recent, follow_sections, recent_moves
 from unrot.fix.moves.redirects import plan_redirects
 from unrot.fix.moves.relinker import Relinked
 from unrot.fix.plan import Plan
@@ -52,15 +52,19 @@ class _Rounds:
         can_follow = root and not (self._result.failures or self._index.reader.preprocessor)
         log = whole_log(self._index, root) if root and can_follow else None
         recent = recent_moves(self._index, log, settings.since) if log else None
-        relinked = []
-        if recent:
+        sections = follow_sections(self._index, log) if log else {}
+        if recent or sections:
             self._take(self._planner.plan([finding for finding in findings if _is_remote(finding)]))
-            faulty = (self._index.document_named(at.source) for at in self._faults)
-            relinked = follow_recent(self._index, recent, {document.path for document in faulty if document})
-            self._take_relinked(relinked)
             self._unjudged.update(at.source for at in self._faults)
         else:
             self._take(self._planner.plan(findings))
+        if log and sections:  # A remote link in the same file may just have changed.
+            self._take(self._planner.plan_texts(follow_sections(self._index, log)))
+        relinked = []
+        if recent:
+            faulty = (self._index.document_named(at.source) for at in self._faults)
+            relinked = follow_recent(self._index, recent, {document.path for document in faulty if document})
+            self._take_relinked(relinked)
         if recent or self._result.coverage.generators:
             self._suggest_again()
         if log and not self._plan.problems:

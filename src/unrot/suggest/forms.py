@@ -141,6 +141,8 @@ def _forms(site: Site, page: str, file: str, old: Written) -> Iterator[str]:
         if alias or old.kind in _NAMES or isinstance(site, Navigation):
             # Such a link counts from a folder that only the generator knows, so every ending of the path is tried.
             endings = [ending for path in rooted for ending in _endings(path)]
+            if old.kind is Kind.DOCUMENT and not paths.suffix_of(link):
+                endings += (ending for path in rooted for ending in _ids(path, link))
             relative = [alias[0] + ending for ending in endings] if alias else [*relative, *endings]
         if generator.base and not old.base and paths.inside(link, generator.base) is not None:
             rooted = [generator.base + path for path in rooted]
@@ -166,6 +168,12 @@ def _forms(site: Site, page: str, file: str, old: Written) -> Iterator[str]:
 def _endings(path: str) -> list[str]:
     steps = path.strip("/").split("/")
     return ["/".join(steps[skipped:]) for skipped in range(len(steps))]
+
+
+def _ids(path: str, old: str) -> list[str]:
+    """Docusaurus drops the numbers that order files and folders, and front matter may set an id's last step."""
+    folder, _, name = re.sub(r"(?<=/)\d+\s*[-_.]+\s*(?=[^-_.\s/])", "", path).rpartition("/")
+    return [*_endings(f"{folder}/{name}"), *_endings(f"{folder}/{paths.name_of(old)}")]
 
 
 def _unlikeness(form: str, old: str) -> tuple[bool, ...]:

@@ -14,6 +14,7 @@ from unrot.extract.formats import WITH_ANCHORS
 from unrot.fix.moves.meanings import Meaning
 from unrot.fix.moves.moves import Moves
 from unrot.fix.moves.relinker import Relinked, Relinker
+from unrot.fix.moves.sections import with_moved_sections
 from unrot.local.index import Index
 from unrot.local.reader import Reader
 from unrot.model import Document, Link, Outcome
@@ -51,6 +52,16 @@ def recent_moves(index: Index, log: Log, since: str | None) -> RecentMoves | Non
         if move and move.sure:
             folders[old] = move.path
     return RecentMoves(index.reader.over(past), Moves(files, folders)) if files else None
+
+
+def follow_sections(index: Index, log: Log) -> dict[str, bytes]:
+    renames = Renames(log)
+
+    def folder_after(folder: str) -> str | None:
+        move = renames.of_folder(folder)
+        return move.path if move and move.sure else None
+
+    return with_moved_sections(index.reader, _files(index), folder_after)
 
 
 def follow_recent(index: Index, recent: RecentMoves, faulty: Collection[str]) -> list[Relinked]:

@@ -40,6 +40,10 @@ class Moves:
                 return self.folders[folder] + path.removeprefix(folder)
         return path
 
+    def folder_after(self, folder: str) -> str | None:
+        """None for one that stays."""
+        return new if (new := self.after(folder)) != folder else None
+
     def heir(self, path: str, after: Tree) -> str:
         """As `after`, but a folder that is left empty is followed to where its files went."""
         new = self.after(path)

@@ -8,6 +8,7 @@ from unrot.extract.formats import WITH_ANCHORS
 from unrot.fix.moves.moves import Moves, moves_of
 from unrot.fix.moves.redirects import plan_redirects
 from unrot.fix.moves.relinker import Relinker
+from unrot.fix.moves.sections import with_moved_sections
 from unrot.local.index import Index
 from unrot.local.reader import Reader
 from unrot.model import Document, Occurrence
@@ -43,9 +44,12 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
     tree = index.tree
     moves = moves_of(tree, old, new)
     documents = {moves.after(document.path): document for document in _documents(index, moves)}
-    relinker = Relinker(index.reader, MovedTree(tree, moves.origins, {}), moves)
     moved = [_at(index, document, path) for path, document in documents.items()]
-    rewrites = {}
+    texts: dict[str, bytes] = {}
+    if moves.folders:
+        reader = index.reader.over(MovedTree(tree, moves.origins, {}))
+        texts = with_moved_sections(reader, moved, moves.folder_after)
+    relinker = Relinker(index.reader, MovedTree(tree, moves.origins, dict(texts)), moves)
     left: list[Occurrence] = []
     mended = 0
     for result in relinker.relink(moved, _likely(index, moves)):
@@ -54,7 +58,7 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
         if _is_a_symbolic_link(tree, documents[path].path):
             unmended += (use for use, _ in result.rewritten)
         elif result.rewritten:
-            rewrites[path] = Rewrite(result.before, result.after)
+            texts[path] = result.after
             mended += len(result.rewritten)
         left += (occurrence_of(documents[path], use) for use in unmended)
     home = next((document.home for document in moved), paths.parent(old))
@@ -64,9 +68,11 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
         added = plan_redirects(index.reader, relinker.reader, moves, home)
         redirects = added.added
         notes += added.notes
-        for path, text in added.texts.items():
-            is_new = not relinker.reader.tree.is_file(path)
-            rewrites[path] = Rewrite(None if is_new else tree.read(moves.origins.get(path, path)), text)
+        texts.update(added.texts)
+    rewrites = {}
+    for path, text in texts.items():
+        is_new = not relinker.reader.tree.is_file(path)
+        rewrites[path] = Rewrite(None if is_new else tree.read(moves.origins.get(path, path)), text)
     links = dict(_symbolic_links(tree, moves))
     obstacles = list(_folders_in_settings(index, moves))
     return MovePlan(old, new, moves, rewrites, links, mended, redirects, sorted(left), obstacles, unpublished, notes)

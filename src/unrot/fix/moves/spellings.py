@@ -123,9 +123,10 @@ def _with_new_path(link: Link, old: str, new: str) -> Iterator[str]:
             match = re.search(rf"(?<![\w.-])(?:{pattern})(?![\w.-])", text, re.IGNORECASE if is_name else 0)
             if not match:
                 continue
-            if old_steps[:start] == new_steps[:start]:
+            is_found_by_name = link.kind is Kind.WIKI and "/" not in spelt
+            if old_steps[:start] == new_steps[:start] and not is_found_by_name:
                 starts = [start]
-            else:  # The link leaves out a folder that has changed, so it is found by its name or by a longer path.
+            else:  # The link does not spell out all that has changed, so the shortest ending that works will do.
                 starts = list(range(len(new_steps) - 1, shared_steps - 1, -1))
             for new_start in starts:
                 name = "/".join(new_steps[new_start:])
