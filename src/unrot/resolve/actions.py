@@ -8,9 +8,10 @@ import re
 from collections.abc import Collection
 from urllib.parse import parse_qsl
 
+from unrot import lazy
 from unrot.urls import web
 
-_CSRF_NAME = re.compile(
+_CSRF_NAME = lazy.pattern(
     r".*(?:nonce|csrf|xsrf).*|sectok|sesskey|sesc|form_?key|(?:.*[_-]|form|security|auth|verification)?token"
     r"|[0-9a-f]{32}"  # Joomla's token is the name itself
 )
@@ -31,28 +32,30 @@ _OBJECT = (
 )
 _TO_THE = "(?:to|from|as|my)?"
 # "Deleted" and "installer" describe things, where "delete" and "install" ask for something.
-_DESTRUCTIVE_VERB = re.compile(rf"(?:{_DESTRUCTIVE})(?!(?:e?d|e?rs?|s|ing|ation|ions?)\b)")
-_CHANGING_VERB = re.compile(rf"\b(?:{_OBJECT})?(?:{_CHANGING})(?:{_TO_THE}(?:{_OBJECT})s?)?\b")
-_COMMAND = re.compile(rf"(?:(?:{_OBJECT})s?)?(?:un|de|re)?(?:{_DESTRUCTIVE}|{_CHANGING})(?:{_TO_THE}(?:{_OBJECT})s?)?")
-_DESTRUCTIVE_COMMAND = re.compile(
+_DESTRUCTIVE_VERB = lazy.pattern(rf"(?:{_DESTRUCTIVE})(?!(?:e?d|e?rs?|s|ing|ation|ions?)\b)")
+_CHANGING_VERB = lazy.pattern(rf"\b(?:{_OBJECT})?(?:{_CHANGING})(?:{_TO_THE}(?:{_OBJECT})s?)?\b")
+_COMMAND = lazy.pattern(
+    rf"(?:(?:{_OBJECT})s?)?(?:un|de|re)?(?:{_DESTRUCTIVE}|{_CHANGING})(?:{_TO_THE}(?:{_OBJECT})s?)?"
+)
+_DESTRUCTIVE_COMMAND = lazy.pattern(
     rf"(?:(?:{_OBJECT})s?)?(?:un|de)?(?:{_DESTRUCTIVE})(?<!install)(?:{_TO_THE}(?:{_OBJECT})s?)?|uninstall"
 )
 # The value of a parameter with one of these names chooses what the server does.
-_DISPATCHER = re.compile(r".*action2?|do|act|op|operation|cmd|command|task|func|function|method|mode|event|sa|a")
-_SURE_DISPATCHER = re.compile(r".*action2?|do|act|op|cmd|task")
-_ONLY_READS = re.compile(
+_DISPATCHER = lazy.pattern(r".*action2?|do|act|op|operation|cmd|command|task|func|function|method|mode|event|sa|a")
+_SURE_DISPATCHER = lazy.pattern(r".*action2?|do|act|op|cmd|task")
+_ONLY_READS = lazy.pattern(
     r"(?:view|show|display|list|index|browse|read|get|search|find|history|revisions?|diff|recent|info|details?|print"
     r"|raw|download|export|feed|rss|backlinks?|media|help|login|register|lostpassword|category|article)[\w.-]*"
 )
 # The value of one of these is a page's name or a visitor's words, whatever it says.
-_FREE_TEXT = re.compile(
+_FREE_TEXT = lazy.pattern(
     r"s|query|search|term|keywords?|id|idx|title|name|slug|tags?|topic|cat|category|sort|order|utm.*"
 )
-_PAGE_NUMBER = re.compile(r"p|pg|page|paged|page_id|start|offset")
-_IDENTIFIER = re.compile(r"\d+|[0-9a-f-]{24,}")
-_MANUAL = re.compile(r"/(?:docs?|documentation|guides?|help|manual|handbook|reference|blog|wiki|tutorials?|author)/")
-_ADMIN_SOFTWARE = re.compile(r"wp-admin|administrator|phpmyadmin|adminer\.php|admin\.php|typo3|umbraco")
-_ADMIN_WORD = re.compile(r"(?:site|django|my)?[-_]?admin(?:[-_]?(?:panel|area|cp|istration))?|backend|backoffice|acp")
+_PAGE_NUMBER = lazy.pattern(r"p|pg|page|paged|page_id|start|offset")
+_IDENTIFIER = lazy.pattern(r"\d+|[0-9a-f-]{24,}")
+_MANUAL = lazy.pattern(r"/(?:docs?|documentation|guides?|help|manual|handbook|reference|blog|wiki|tutorials?|author)/")
+_ADMIN_SOFTWARE = lazy.pattern(r"wp-admin|administrator|phpmyadmin|adminer\.php|admin\.php|typo3|umbraco")
+_ADMIN_WORD = lazy.pattern(r"(?:site|django|my)?[-_]?admin(?:[-_]?(?:panel|area|cp|istration))?|backend|backoffice|acp")
 
 
 def csrf_token_in(url: str, harmless: Collection[tuple[str, str]] = ()) -> str | None:
@@ -85,9 +88,9 @@ def action_in_path(url: str, *, signed_in: bool) -> str | None:
     parts = web.parsed(url)
     steps = [web.unescape(step).partition(";")[0] for step in parts.pathname.split("/") if step]
     has_object = bool(parts.search) or any(_IDENTIFIER.fullmatch(step) for step in steps[-3:])
-    is_manual = bool(_MANUAL.search(parts.pathname)) or parts.pathname.endswith((".html", ".htm"))
     if not (signed_in or has_object):
         return None
+    is_manual = bool(_MANUAL.search(parts.pathname)) or parts.pathname.endswith((".html", ".htm"))
     for step in steps[-2:]:
         stem = re.sub(r"\.\w{2,4}$", "", step)
         signs_out = signed_in and re.fullmatch(r"(?:log|sign) ?(?:out|off)", _spaced(stem))

@@ -25,13 +25,15 @@ class HarmGuard:
         self._logins = {web.parsed(url).origin for url in named_urls if web.parsed(url).has_credentials()}
         self._sites = {_site_of(url) for url in (*named_urls, *own_hosts)}
         self._signs_in = signs_in
-        self._verdicts: dict[tuple[str, bool], Verdict | None] = {}  # most links stand on many pages
+        self.harmless: set[str] = set()  # the URLs that are known to be safe, unless they are marked nofollow
+        self._verdicts: dict[tuple[str, bool], Verdict | None] = {}  # for all the others
         self.is_needed = bool(self._sites or signs_in)
 
     def add_site(self, url: str) -> None:
         """For the address to which the start page redirects."""
         self._sites.add(_site_of(url))
         self.is_needed = True
+        self.harmless.clear()
         self._verdicts.clear()
 
     def is_signed_in(self, origin: str) -> bool:
@@ -39,8 +41,14 @@ class HarmGuard:
 
     def judge(self, url: str, *, nofollow: bool = False) -> Verdict | None:
         """None for a URL that is safe to request."""
+        if url in self.harmless and not nofollow:
+            return None
         if (url, nofollow) not in self._verdicts:
-            self._verdicts[url, nofollow] = self._judge(url, nofollow)
+            verdict = self._judge(url, nofollow)
+            if verdict is None and not nofollow:
+                self.harmless.add(url)
+                return None
+            self._verdicts[url, nofollow] = verdict
         return self._verdicts[url, nofollow]
 
     def _judge(self, url: str, nofollow: bool) -> Verdict | None:

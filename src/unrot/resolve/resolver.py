@@ -170,9 +170,10 @@ class Resolver:
     def _filtered(self, shown: str, url: str, kind: Kind, local: Target | None = None) -> Target:
         url_filter, trusted = self._url_filter, self._document.trusted
         if url_filter.has_rules:
-            if denied := url_filter.denies(shown, self._checkout()):
+            checkout = self._checkout()
+            if denied := url_filter.denies(shown, checkout):
                 return Decided(shown, denied)
-            if url_filter.excludes(shown, url_filter.remap(shown), checkout=self._checkout()):
+            if url_filter.excludes(shown, url_filter.remap(shown), checkout=checkout):
                 return Decided(shown, EXCLUDED)
             if (remapped := url_filter.remap(url)) != url:
                 if (parsed := web.parse(remapped)) is None:
@@ -268,12 +269,16 @@ class Resolver:
 
 def _leave_actions_alone(targets: dict[Ref, Target], marking: Marking, guard: HarmGuard, page: str) -> None:
     """Any browser loads an image or a script, so those are always safe to request."""
-    from unrot.resolve.actions import only_turns_the_page
-
     for (destination, kind), target in targets.items():
-        if isinstance(target, RemoteTarget) and kind is not Kind.IMAGE and destination not in marking.resources:
-            nofollow = destination in marking.nofollow and not only_turns_the_page(target.address, page)
-            verdict = guard.judge(target.address, nofollow=nofollow)
+        if not isinstance(target, RemoteTarget):
+            continue
+        nofollow = destination in marking.nofollow
+        if target.address in guard.harmless and not nofollow:  # Most links stand on many pages.
+            continue
+        if kind is not Kind.IMAGE and destination not in marking.resources:
+            from unrot.resolve.actions import only_turns_the_page
+
+            verdict = guard.judge(target.address, nofollow=nofollow and not only_turns_the_page(target.address, page))
             if verdict:
                 targets[destination, kind] = Decided(target.url, verdict)
 

@@ -1,8 +1,8 @@
 """Links that may well answer and are still wrong: to a staging or local host, into the admin area, or mixed content."""
 
-import re
 from functools import lru_cache
 
+from unrot import lazy
 from unrot.model import Link, Role
 from unrot.urls import web
 from unrot.urls.addresses import is_localhost, is_near
@@ -14,15 +14,15 @@ ADMIN = "leads into the admin area"
 MIXED = "is loaded over http, which browsers block or flag on an https page"
 
 # `dev.`, `test.`, `beta.` and `qa.` are left out, since they are as often public sites of their own.
-_STAGE = re.compile(r"(?:^|[.-])(?:staging|stage|stg|uat|preprod|pre-prod)\d*(?:$|[.-])")
-_PREVIEW_HOST = re.compile(
+_STAGE = lazy.pattern(r"(?:^|[.-])(?:staging|stage|stg|uat|preprod|pre-prod)\d*(?:$|[.-])")
+_PREVIEW_HOST = lazy.pattern(
     r"deploy-preview-\d+--.*\.netlify\.app|.*-git-.*\.vercel\.app|[0-9a-f]{8}\.[^.]+\.pages\.dev"
     r"|(?:dev|test)-.*\.pantheonsite\.io|.*--\d+\.(?:org|com)\.readthedocs\.build"
     r"|.*\.(?:ngrok\.io|ngrok-free\.app|trycloudflare\.com|ddev\.site|lndo\.site|kinsta\.cloud|wpenginepowered\.com)"
 )
-_ADMIN_FOLDER = re.compile(r"/(?:wp-admin|admin|administrator|ghost|typo3|umbraco|backend)/")
+_ADMIN_FOLDER = lazy.pattern(r"/(?:wp-admin|admin|administrator|ghost|typo3|umbraco|backend)/")
 # The area's own entrance is linked on purpose, and so are the handlers that public pages call.
-_ADMIN_PAGE = re.compile(rf"{_ADMIN_FOLDER.pattern}(?!(?:admin-ajax|admin-post)\.php|login\b).")
+_ADMIN_PAGE = lazy.pattern(rf"{_ADMIN_FOLDER.pattern}(?!(?:admin-ajax|admin-post)\.php|login\b).")
 _host_of = lru_cache(maxsize=1024)(site_name)
 
 

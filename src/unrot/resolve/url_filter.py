@@ -48,7 +48,7 @@ class UrlFilter:
 
     def remap(self, url: str) -> str:
         """The first rule that matches applies. A rule from the checkout takes no secret to another host."""
-        rule = self._rule_for(url)
+        rule = self._rule_for(url) if self._remaps else None
         if rule is None:
             return url
         remapped = rule.pattern.sub(rule.replacement, url, count=1)
@@ -75,16 +75,12 @@ class UrlFilter:
         """For a link, in each of its forms: as written, and as remapped."""
         if self._options.scheme and forms[-1].partition(":")[0] not in self._options.scheme:
             return True
-
-        def any_matches(patterns: list[re.Pattern[str]]) -> bool:
-            return any(pattern.search(_as_matched(url, pattern, checkout)) for pattern in patterns for url in forms)
-
-        if any_matches(self._include):
+        if _first_match(self._include, forms, checkout):
             return False
-        return any_matches(self._exclude) if self._exclude else bool(self._include)
+        return bool(_first_match(self._exclude, forms, checkout)) if self._exclude else bool(self._include)
 
     def denies(self, url: str, checkout: str = "/") -> Verdict | None:
-        pattern = next((one for one in self._deny if one.search(_as_matched(url, one, checkout))), None)
+        pattern = _first_match(self._deny, (url,), checkout)
         return Verdict.broken(Reason.DENIED, f"it matches {pattern.pattern}") if pattern else None
 
     def checks_fragment_of(self, url: str, checkout: Callable[[], str]) -> bool:
@@ -173,6 +169,14 @@ class UrlFilter:
 def _origin(url: str) -> str | None:
     parsed = web.parse(url)
     return parsed.origin if parsed else None
+
+
+def _first_match(patterns: list[re.Pattern[str]], forms: tuple[str, ...], checkout: str) -> re.Pattern[str] | None:
+    for pattern in patterns:
+        for url in forms:
+            if pattern.search(_as_matched(url, pattern, checkout)):
+                return pattern
+    return None
 
 
 def _as_matched(url: str, pattern: re.Pattern[str], checkout: str) -> str:
