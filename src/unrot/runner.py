@@ -39,12 +39,19 @@ class Effort(NamedTuple):
     whole_history: bool = False  # all of git's moves, and the earlier versions of headings
     siblings: bool = False  # a request that tells a move from a catch-all
     https: bool = False
+    moved: bool = False  # requests to the sites of dead links, for their pages' new addresses
     archive: bool = False
 
     @classmethod
     def asked_for(cls, settings: Settings) -> "Effort":
         wanted = settings.suggest
-        return cls(whole_history=wanted, siblings=wanted or settings.show_redirects, https=wanted, archive=wanted)
+        siblings = wanted or settings.show_redirects
+        return cls(whole_history=wanted, siblings=siblings, https=wanted, moved=wanted, archive=wanted)
+
+    @classmethod
+    def to_monitor(cls, settings: Settings) -> "Effort":
+        """Nobody waits for a scheduled run, so it always looks for moved pages."""
+        return cls.asked_for(settings)._replace(moved=True)
 
 
 def check(
@@ -80,7 +87,12 @@ async def check_async(
 
 
 def crawl(
-    url: str, settings: Settings, purpose: Purpose, watcher: Watcher | None = None, fetcher: "Fetcher | None" = None
+    url: str,
+    settings: Settings,
+    purpose: Purpose,
+    watcher: Watcher | None = None,
+    fetcher: "Fetcher | None" = None,
+    effort: Effort | None = None,
 ) -> Finished:
     from unrot.crawler.crawl import Crawl
     from unrot.fetch.threads import run_to_end
@@ -88,7 +100,7 @@ def crawl(
     source = Crawl(url, settings, purpose, watcher or Watcher())
     with _keeping_findings(source):
         run_to_end(source.run(fetcher))
-    return _finish(source, _effort_for_a_site(settings))
+    return _finish(source, _for_a_site(effort or Effort.asked_for(settings)))
 
 
 async def crawl_async(
@@ -101,12 +113,12 @@ async def crawl_async(
     source = Crawl(url, settings, purpose, watcher or Watcher())
     with _keeping_findings(source):
         await source.run(fetcher)
-    return await asyncio.to_thread(_finish, source, _effort_for_a_site(settings))
+    return await asyncio.to_thread(_finish, source, _for_a_site(Effort.asked_for(settings)))
 
 
-def _effort_for_a_site(settings: Settings) -> Effort:
+def _for_a_site(effort: Effort) -> Effort:
     """Nothing edits a site's pages, so its redirects are not worth a request each."""
-    return Effort.asked_for(settings)._replace(siblings=False)
+    return effort._replace(siblings=False)
 
 
 @contextmanager
@@ -150,7 +162,7 @@ def _finish(source: Source, effort: Effort) -> Finished:
 
 def _has_something_to_mend(result: Result, effort: Effort) -> bool:
     """A clean run never imports the code for suggestions."""
-    if effort.https or effort.whole_history:
+    if effort.https or effort.whole_history or effort.moved:
         return bool(result.findings)
     verdicts = (finding.verdict for finding in result.findings)
     return any(one.outcome is Outcome.BROKEN or one.reason is Reason.MOVED_PERMANENTLY for one in verdicts)
@@ -165,6 +177,8 @@ def _with_suggestions(result: Result, pipeline: Pipeline, effort: Effort) -> Res
             suggester.try_siblings()
         if effort.https:
             suggester.try_https()
+        if effort.moved:
+            suggester.try_moved()
         if effort.archive:
             suggester.try_archive()
     return suggester.suggested()

@@ -10,7 +10,6 @@ from unrot.reasons import Reason
 from unrot.results.result import Result
 from unrot.run.pipeline import Pipeline
 from unrot.suggest.catch_alls import made_up_sibling, rules_out_a_catch_all, sharing_an_end
-from unrot.suggest.live_pages import LivePages
 from unrot.suggest.local import LocalSuggester
 from unrot.suggest.nearest import Nearest
 from unrot.suggest.schemes import with_scheme
@@ -18,6 +17,7 @@ from unrot.urls import web
 
 _LOCAL = (Reason.MISSING_FILE, Reason.WRONG_CASE, Reason.MISSING_FRAGMENT, Reason.GENERATED)
 _DEAD = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.PARKED, Reason.NO_SUCH_HOST, Reason.REFUSED)
+_LOST = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)
 _NO_SUCH_PATH = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MISSING_FILE)
 _TYPED_AS_A_URL = (Kind.HTML, Kind.LINK, Kind.IMAGE)
 _DEAD_ENDS = (*_DEAD, Reason.BAD_CERTIFICATE, Reason.REDIRECT_LOOP)
@@ -32,12 +32,38 @@ class Suggester:
         self._url_filter = pipeline.url_filter
         self._local = LocalSuggester(pipeline.index, thorough=thorough)
         self._asked: dict[str, Suggestion] = {}  # what took requests to learn, by address
+        self._moved: dict[str, str] = {}  # the new addresses of outside links, with their fragments
         self._notes: list[str] = []
         self._thorough = thorough
 
     @cached_property
-    def _live(self) -> LivePages:
-        return LivePages(self._result.site.inbound if self._result.site else (), self._nearest)
+    def _own_pages(self) -> dict[str, str]:
+        """The live page of a crawled site for each of its dead addresses that has one. This takes no request."""
+        if self._result.site is None or not self._lost:
+            return {}
+        from unrot.suggest.own_pages import match_own_pages
+
+        live = {url: self._result.coverage.titles.get(url, "") for url in self._result.site.inbound}
+        return match_own_pages(self._lost, live, self._moves())
+
+    @cached_property
+    def _lost(self) -> list[Finding]:
+        """The links whose sites answer, but no longer have the page."""
+        return [
+            one
+            for one in self._result.findings
+            if one.url and one.url.startswith(web.WEB) and one.verdict.needs_attention and one.verdict.reason in _LOST
+        ]
+
+    def _moves(self) -> dict[str, str]:
+        """The permanent redirects that show how sites have moved their pages, whether or not they are listed."""
+        moves = {
+            url.partition("#")[0]: verdict.final_url
+            for url, verdict in self._result.passed()
+            if verdict.reason is Reason.MOVED_PERMANENTLY and verdict.final_url
+        }
+        swallowed = sharing_an_end(moves)
+        return {start: end for start, end in moves.items() if start not in swallowed}
 
     def _remote(self) -> dict[str, Finding]:
         """By address."""
@@ -106,14 +132,29 @@ class Suggester:
                 if serves_the_same(responses[url], responses[https_form(url)]):
                     self._asked[url] = Suggestion(https_form(url), Remedy.HTTPS, False)
 
+    def try_moved(self) -> None:
+        """A crawl has read all that there is in its scope, so only the links that lead out of it are looked for."""
+        site = self._result.site
+        scope = site.coverage.scope if site else ()
+        outside = []
+        for finding in self._lost:
+            address = (finding.url or "").partition("#")[0]
+            is_crawled = address.startswith(scope[:1]) or web.parsed(address).hostname in scope
+            if not (is_crawled or address in self._asked or address in self._own_pages or _completed(finding)):
+                outside.append(finding)
+        if outside:
+            from unrot.suggest.moved_pages import find_moved_pages
+
+            self._moved = find_moved_pages(outside, self._moves(), self._pipeline)
+
     def try_archive(self) -> None:
         from unrot.suggest.archive import Archive
 
         archive = Archive(self._url_filter.remap)
-        for url, (_, verdict, places) in self._remote().items():
+        for url, (link, verdict, places) in self._remote().items():
             if verdict.outcome is not Outcome.BROKEN or verdict.reason not in _DEAD_ENDS or archive.is_spent:
                 continue
-            if url in self._asked or self._live.closest(url):
+            if url in self._asked or url in self._own_pages or link in self._moved:
                 continue
             if self._holds_secret(url) or any(self._holds_secret(at.link) for at in places):
                 continue
@@ -177,10 +218,12 @@ class Suggester:
                 return None
             remedy = Remedy.CASE if match.is_sure else Remedy.SIMILAR
             return Suggestion(f"{address}#{web.escape_fragment(match.name)}", remedy, match.is_sure)
+        if url in self._moved:
+            return Suggestion(self._moved[url], Remedy.MOVED, False)
         if asked := self._asked.get(address):
             return asked._replace(link=asked.link + hash_sign + fragment)
-        if verdict.outcome is Outcome.BROKEN and verdict.reason in _DEAD and (page := self._live.closest(address)):
-            return Suggestion(page, Remedy.SIMILAR, False) if page != address else None
+        if verdict.reason in _LOST and (page := self._own_pages.get(address)):
+            return Suggestion(page, Remedy.SIMILAR, False)
         return None
 
 
