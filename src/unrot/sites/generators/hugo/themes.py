@@ -81,6 +81,7 @@ def with_partials(site: Generator, files: list[str]) -> list[str]:
     return list(texts.values())
 
 
+@per_site
 def page_layout(site: Generator, page_type: str, layout: str, kind: str) -> Template:
     """The page's own template, inside the base template."""
     files = []
