@@ -58,6 +58,7 @@ class Check:
         if since:
             with pipeline.timing("compare"):
                 since.pass_over_what_is_old()
+                since.note_lost_addresses(documents, self._named.local)
         has_history = pipeline.purpose.judges and pipeline.tree.repository_root(pipeline.home)
         if has_history and (unsure := pipeline.links_left_to_the_build()):
             from unrot.run.removals import prove_removals

@@ -5,7 +5,16 @@ first one whose line is unchanged.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from unrot import lazy
+from unrot.config.settings import Settings
+from unrot.local.path_filter import PathFilter
+from unrot.local.reader import Reader
+from unrot.sites.site import MARKDOWN
+from unrot.urls import paths
+from unrot.workspace.disk import DiskTree
 
 from unrot.errors import UsageError
 from unrot.local.index import Index
@@ -14,17 +23,52 @@ from unrot.reasons import Reason
 from unrot.run.pipeline import Pipeline, occurrence_of
 from unrot.workspace.past_tree import PastTree
 
+if TYPE_CHECKING:
+    from unrot.run.lost_addresses import Change
+
+# Settings, a book's list of chapters, and rules.
+_DECIDES_ADDRESSES = lazy.pattern(
+    r"(?i)(?:\.(?:ya?ml|toml|json|htaccess|mintignore)|/summary\.md|/conf\.py|(?:config|redirect|eleventy)[^/]*)$"
+)
+_ADDRESS_IN_PAGE = lazy.pattern(r"(?ms)\A\s*(?:---|\+\+\+).*?^(?:---|\+\+\+)|^:page-aliases:[^\n]*")
 _UNCHANGED = Verdict.skipped(Reason.UNCHANGED)
 _REMOVED = Verdict.broken(Reason.MISSING_FILE, "this change removes it")
 
 
+def past_at(ref: str, tree: DiskTree, home: str) -> PastTree:
+    root = tree.repository_root(home)
+    if root is None:
+        raise UsageError("--since needs a git repository")
+    return PastTree(root, ref)
+
+
+def change_since(
+    past: PastTree, reader: Reader, documents: Sequence[Document], names: Sequence[str], settings: Settings
+) -> "Change":
+    """`names` are the inputs that gave these documents."""
+    from unrot.run.lost_addresses import Change
+
+    files = {document.path: document.home for document in documents}
+    named = (paths.absolute(name) for name in names)
+    inputs = {path: files.get(path, path) for path in named}
+    left_out = PathFilter(settings.exclude_path, settings.include_path)
+    return Change(reader, past, files, inputs, left_out, settings.removed)
+
+
+def _may_change_addresses(past: PastTree, today: DiskTree, path: str) -> bool:
+    """Most changes only edit the text of pages, and so are spared a second reading of the site."""
+    if not today.is_file(path) or _DECIDES_ADDRESSES.search(path):
+        return True
+    if paths.suffix_of(path) not in (*MARKDOWN, "html", "adoc"):
+        return False
+    old, new = (_ADDRESS_IN_PAGE.findall(tree.text(path)) for tree in (past, today))
+    return old != new
+
+
 class Since:
     def __init__(self, ref: str, pipeline: Pipeline) -> None:
-        root = pipeline.tree.repository_root(pipeline.home)
-        if root is None:
-            raise UsageError("--since needs a git repository")
         self._pipeline = pipeline
-        self.past = PastTree(root, ref)
+        self.past = past_at(ref, pipeline.tree, pipeline.home)
         self._earlier: dict[str, Document] = {}  # by today's source
         self._lines: dict[str, tuple[list[str], set[str]]] = {}  # by source: today's, and the earlier ones
         # How often each source had each link, by its outcome then. None stands for a remote link.
@@ -54,6 +98,21 @@ class Since:
         for target in remote:
             if target not in has_new_use:
                 pipeline.settle(target, _UNCHANGED)
+
+    def note_lost_addresses(self, documents: Sequence[Document], names: Sequence[str]) -> None:
+        pipeline = self._pipeline
+        if not any(_may_change_addresses(self.past, pipeline.tree, path) for path in self.past.changed):
+            return
+        from unrot.sites.redirect import as_link
+
+        change = change_since(self.past, pipeline.index.reader, documents, names, pipeline.settings)
+        addresses = (old for site in change.sites for old in change.old_addresses(site))
+        if lost := [old.url for old in addresses if old.verdict.outcome is Outcome.BROKEN]:
+            first = as_link(min(lost))
+            what = f"the address {first}" if len(lost) == 1 else f"{len(lost):,} addresses, such as {first}"
+            pipeline.notes.append(
+                f"this change loses {what}, with no redirect. See `unrot redirects --since {self.past.ref}`"
+            )
 
     def _spend(self, outcome: Outcome | None, at: Occurrence) -> bool:
         uses = self._old_uses[outcome]

@@ -19,6 +19,7 @@ from unrot.reasons import Reason
 from unrot.sites.github import GitHub
 from unrot.sites.images import is_missing_image
 from unrot.sites.includes import LINKS_WITHIN_PAGE, IncludeGraph
+from unrot.sites.redirect import APPLIED_BY_A_SERVER, Redirect, route_of
 from unrot.sites.redirects import HostRedirects
 from unrot.sites.settings.value import Setting
 from unrot.sites.site import MARKDOWN, MISSING, ResolvedPath, Site, unsettled
@@ -38,6 +39,8 @@ _OUTSIDE = "it leads out of this site"
 class _Published(NamedTuple):
     sources: dict[str, str]  # by route
     urls: dict[str, str]  # by source file
+    redirects: list[Redirect]
+    redirected: set[str]  # the routes that only a redirect answers
 
 
 class Generator(Site):
@@ -77,12 +80,29 @@ class Generator(Site):
 
     @cached_property
     def _published(self) -> _Published:
-        published = _Published({}, {})
-        for url, source in self.spec.publish(self):
-            published.sources.setdefault(_route(url), source)
+        published = _Published({}, {}, [], set())
+        for entry in self.spec.publish(self):
+            if isinstance(entry, Redirect):
+                published.redirects.append(entry)
+                route = route_of(entry.old)
+                if entry.form not in APPLIED_BY_A_SERVER and route not in published.sources:
+                    published.sources[route] = entry.page
+                    published.redirected.add(route)
+                continue
+            url, source = entry
+            published.sources.setdefault(route_of(url), source)
             if source:
                 published.urls.setdefault(source, url)
         return published
+
+    @property
+    def redirects(self) -> list[Redirect]:
+        """The generator's own, without the host's."""
+        return self._published.redirects
+
+    def is_redirected(self, url: str) -> bool:
+        """Whether what the build puts at the URL is only a page that sends the reader on."""
+        return route_of(url) in self._published.redirected
 
     @property
     def urls(self) -> dict[str, str]:
@@ -204,7 +224,7 @@ class Generator(Site):
     def served(self, url: str, kind: Kind = Kind.LINK) -> ResolvedPath | None:
         if self.spec.mounted_file and (mounted := self.spec.mounted_file(self, url)):
             return self.at_file(mounted, kind)
-        for route in (_route(url), f"{url}.html"):  # Static hosts serve /a from a.html.
+        for route in (route_of(url), f"{url}.html"):  # Static hosts serve /a from a.html.
             if (source := self._published.sources.get(route)) is not None:
                 return self.at_file(source, kind) if source else ResolvedPath(paths.join(self.contents[0], url))
         names = (url, f"{url}/index.html", f"{url}.html")
@@ -307,10 +327,14 @@ class Generator(Site):
         languages = _LANGUAGE.finditer(path, len(paths.parent(self.root)))
         return any(self.tree.is_file(f"{path[: step.start()]}en{path[step.end() :]}") for step in languages)
 
+    @property
+    def host_folders(self) -> list[str]:
+        """Where a host's rules may lie."""
+        return [*self.statics, *self.contents, self.root, self.tree.repository_root(self.root) or self.root]
+
     @cached_property
     def _host_redirects(self) -> HostRedirects:
-        top = self.tree.repository_root(self.root) or self.root
-        return HostRedirects(self.tree, [*self.statics, *self.contents, self.root, top])
+        return HostRedirects(self.tree, self.host_folders)
 
     # Reading a page.
 
@@ -388,10 +412,6 @@ class Generator(Site):
 def _is_inside_site(inner: Generator, outer: Generator, link: str) -> bool:
     """Whether the link names something of a site whose settings lie above the inner one's, as with a book in a blog."""
     return bool(paths.inside(inner.root, outer.root)) and outer.served(link) is not None
-
-
-def _route(url: str) -> str:
-    return url.removesuffix("/index.html").rstrip("/")
 
 
 def _within(path: str, folders: Iterable[str]) -> str | None:

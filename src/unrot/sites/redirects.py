@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from unrot.extract.content import Cursor
+from unrot.sites.redirect import Form, Redirect
 from unrot.sites.settings.data import read_data_or_nothing
+from unrot.sites.settings.value import Position, Setting
 from unrot.sites.tree import Tree
 from unrot.urls import web
 
@@ -14,77 +17,150 @@ _CATCH_ALL = re.compile(r"/(?:\*\*?|:\w+[*+]|(?::\w+)?\(.*\))")
 _WILDCARD = re.compile(r"/?(?:\*\*?|:(?P<rest>\w+)[*+]|(?::(?P<group>\w+))?\(.*\))|:(?P<step>\w+)")
 _PLACEHOLDER = re.compile(r":([A-Za-z_]\w*)[*+]?|\$(\d)")
 _MOST_STARS = 3  # Each one multiplies the time that a match may take.
-_NETLIFY_LINE = re.compile(r"(?m)^[ \t]*(/\S+)(?:[ \t]+\w+=\S+)*+[ \t]+(\S++)[ \t]*+(?!404|410)")
-_APACHE_LINE = re.compile(r'(?im)^[ \t]*Redirect(?:Permanent|Temp)?[ \t]+(?:\w+[ \t]+)?"?(/[^\s"]*)"?[ \t]+"?([^\s"]+)')
+_NETLIFY_LINE = re.compile(
+    r"(?m)^[ \t]*(?P<old>/\S+)(?P<query>(?:[ \t]+\w+=\S+)*+)[ \t]+(?P<new>\S++)[ \t]*+(?!404|410)"
+    r"(?P<status>\d*)(?P<force>!?)(?P<condition>[ \t]+\w+=)?"
+)
+_APACHE_LINE = re.compile(
+    r"(?im)^[ \t]*Redirect(?P<status>(?:Permanent|Temp)?[ \t]+(?:\w+[ \t]+)?)"
+    r'"?(?P<old>/[^\s"]*)"?[ \t]+"?(?P<new>[^\s"]+)'
+)
 _APACHE_PATTERN = re.compile(
     r'(?im)^[ \t]*(?:RedirectMatch(?:[ \t]+\w+)?|RewriteRule)[ \t]+"?\^/?([^\s"]+)"?[ \t]+"?([^\s"]{2,})'
 )
 _GONE = ("404", "410")
+_TEMPORARY = ("302", "303", "307")
 
 
 class _Rule(NamedTuple):
     pattern: re.Pattern[str]
     names: list[str]  # of its groups
-    destination: str
+    redirect: Redirect
+    rank: int
 
 
 class HostRedirects:
-    def __init__(self, tree: Tree, folders: Iterable[str]) -> None:
-        self._exact: dict[str, str] = {}
+    """Addresses here count from the host's root."""
+
+    def __init__(self, tree: Tree, folders: Iterable[str], *, conditional: bool = True) -> None:
+        """Without `conditional`, only the rules that apply to every request are kept."""
+        self.folders = list(dict.fromkeys(folders))
+        self.redirects: list[Redirect] = []
+        self._exact: dict[str, tuple[int, Redirect]] = {}  # each with its rank
         self._rules: list[_Rule] = []
-        for written, destination in (rule for folder in dict.fromkeys(folders) for rule in _rules_in(tree, folder)):
-            source = web.unescape(written).rstrip("/")
+        for rank, written in enumerate(rule for folder in self.folders for rule in _rules_in(tree, folder)):
+            redirect = written._replace(old=web.unescape(written.old))
+            source = redirect.old.rstrip("/")
             if not source.startswith("/") or _CATCH_ALL.fullmatch(source) or source.count("*") > _MOST_STARS:
                 continue
+            if redirect.is_conditional and not conditional:
+                continue
+            self.redirects.append(redirect)
             if _WILDCARD.search(source):
-                self._rules.append(_rule(source, destination))
+                self._rules.append(_rule(source, redirect, rank))
             else:
-                self._exact.setdefault(source, destination)
+                self._exact.setdefault(source, (rank, redirect))
 
     def covers(self, url: str) -> bool:
-        return self.destination(url) is not None
+        return url.rstrip("/") in self._exact or self.rule_for(url) is not None
 
     def destination(self, url: str) -> str | None:
         """Where a rule sends this decoded path: a path or a full URL. None if no rule does."""
+        rule = self.rule_for(url)
+        return rule.new if rule else None
+
+    def rule_for(self, url: str) -> Redirect | None:
+        """The first that matches, with the placeholders of its target filled in."""
         path = url.rstrip("/")
-        if path in self._exact:
-            return self._exact[path]
+        exact_rank, exact = self._exact.get(path, (None, None))
         for rule in self._rules:
+            if exact_rank is not None and rule.rank > exact_rank:
+                break
             if match := rule.pattern.fullmatch(path):
-                return _filled_in(rule, match)
-        return None
+                return rule.redirect._replace(new=_filled_in(rule, match))
+        return exact
 
 
-def _rules_in(tree: Tree, folder: str) -> Iterator[tuple[str, str]]:
-    """Each source with its destination, in Netlify's or Vercel's notation."""
-    yield from _NETLIFY_LINE.findall(tree.text(f"{folder}/_redirects"))
+def _rules_in(tree: Tree, folder: str) -> Iterator[Redirect]:
+    """Patterns are in Netlify's or Vercel's notation."""
+    yield from _netlify_lines(tree, f"{folder}/_redirects")
     vercel = read_data_or_nothing(tree, f"{folder}/vercel.json")
     firebase = read_data_or_nothing(tree, f"{folder}/firebase.json").get("hosting")
-    for settings in (vercel, firebase):
-        for rule in (*settings.get("redirects").items(), *settings.get("rewrites").items()):
-            yield rule.get("source").text(), rule.get("destination").text()
+    for form, settings in ((Form.VERCEL, vercel), (Form.FIREBASE, firebase)):
+        yield from (from_table(rule, form) for rule in settings.get("redirects").items())
+        yield from (from_table(rule, form, is_rewrite=True) for rule in settings.get("rewrites").items())
     for rule in read_data_or_nothing(tree, f"{folder}/netlify.toml").get("redirects").items():
-        if rule.get("status").text() not in _GONE:
-            yield rule.get("from").text(), rule.get("to").text()
+        status, target = rule.get("status").text(), rule.get("to")
+        if status not in _GONE:
+            yield Redirect(
+                rule.get("from").text(),
+                target.text(),
+                Form.NETLIFY_TOML,
+                target,
+                is_temporary=status in _TEMPORARY,
+                is_forced=rule.get("force").is_on(),
+                is_rewrite=status == "200",
+                is_conditional=rule.get("conditions").is_set or rule.get("query").is_set,
+            )
     for rule in read_data_or_nothing(tree, f"{folder}/staticwebapp.config.json").get("routes").items():
-        if destination := rule.get("redirect").text() or rule.get("rewrite").text():
-            yield rule.get("route").text(), destination
-    yield from _apache_rules(tree.text(f"{folder}/.htaccess"))
+        is_rewrite = not rule.get("redirect").is_set
+        target = rule.get("rewrite" if is_rewrite else "redirect")
+        if target.text():
+            yield Redirect(rule.get("route").text(), target.text(), Form.AZURE, target, is_rewrite=is_rewrite)
+    yield from _apache_rules(tree, f"{folder}/.htaccess")
 
 
-def _apache_rules(text: str) -> Iterator[tuple[str, str]]:
-    for source, destination in _APACHE_LINE.findall(text):
-        yield source, destination
+def from_table(rule: Setting, form: Form, *, is_rewrite: bool = False) -> Redirect:
+    """A rule with a `source` and a `destination`, as Vercel, Firebase, Next.js and Mintlify have them."""
+    target = rule.child("destination")
+    status = rule.child("statusCode").text() or rule.child("type").text()
+    return Redirect(
+        rule.child("source").text(),
+        target.known_text(),
+        form,
+        target,
+        is_temporary=status in _TEMPORARY or rule.child("permanent").text() == "false",
+        is_forced=not is_rewrite and form is not Form.MINTLIFY,
+        is_rewrite=is_rewrite,
+        is_conditional=rule.child("has").is_set,
+    )
+
+
+def _netlify_lines(tree: Tree, file: str) -> Iterator[Redirect]:
+    text = tree.text(file)
+    cursor = Cursor(text)
+    for line in _NETLIFY_LINE.finditer(text):
+        yield Redirect(
+            line["old"],
+            line["new"],
+            Form.REDIRECTS_FILE,
+            Setting(line["new"], Position(file, *cursor.at(line.start("new")))),
+            is_temporary=line["status"] in _TEMPORARY,
+            is_forced=bool(line["force"]),
+            is_rewrite=line["status"] == "200",
+            is_conditional=bool(line["query"] or line["condition"]),
+        )
+
+
+def _apache_rules(tree: Tree, file: str) -> Iterator[Redirect]:
+    text = tree.text(file)
+    cursor = Cursor(text)
+    for line in _APACHE_LINE.finditer(text):
+        target = Setting(line["new"], Position(file, *cursor.at(line.start("new"))))
+        is_temporary = not re.search("(?i)permanent|30[18]", line["status"])
+        rule = Redirect(line["old"], line["new"], Form.APACHE, target, is_temporary=is_temporary)
+        yield rule
         # `Redirect` also covers all that lies below its path.
-        yield f"{source.rstrip('/')}/*", f"{destination.rstrip('/')}/:splat"
+        yield rule._replace(old=f"{rule.old.rstrip('/')}/*", new=f"{rule.new.rstrip('/')}/:splat", is_implied=True)
     for pattern, destination in _APACHE_PATTERN.findall(text):
         # A regular expression from the checkout could take for ever, so only a path with wildcards is read.
         path = re.sub(r"\(\.[*+]\)", "*", pattern.removesuffix("$").removesuffix("/?")).replace("\\.", ".")
         if not re.search(r"[\\()\[\]|?+{]", path):
-            yield f"/{path}", destination if destination.startswith(("/", *web.WEB)) else f"/{destination}"
+            new = destination if destination.startswith(("/", *web.WEB)) else f"/{destination}"
+            yield Redirect(f"/{path}", new, Form.APACHE, is_implied=True)
 
 
-def _rule(source: str, destination: str) -> _Rule:
+def _rule(source: str, redirect: Redirect, rank: int) -> _Rule:
     pieces: list[str] = []
     names = []
     position = 0
@@ -96,10 +172,10 @@ def _rule(source: str, destination: str) -> _Rule:
             pieces.append("(?:/|$)(.*)" if wildcard[0].startswith("/") else "(.*)")
         names.append(wildcard["step"] or wildcard["rest"] or wildcard["group"] or "splat")
         position = wildcard.end()
-    return _Rule(re.compile("".join(pieces) + re.escape(source[position:])), names, destination)
+    return _Rule(re.compile("".join(pieces) + re.escape(source[position:])), names, redirect, rank)
 
 
 def _filled_in(rule: _Rule, match: re.Match[str]) -> str:
     values = dict(zip(rule.names, match.groups(), strict=True))
     values.update((str(number), value) for number, value in enumerate(match.groups(), 1))
-    return _PLACEHOLDER.sub(lambda name: values.get(name[1] or name[2], name[0]), rule.destination)
+    return _PLACEHOLDER.sub(lambda name: values.get(name[1] or name[2], name[0]), rule.redirect.new)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeAlias,
 from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Anchors, Doubt, Kind, Link
+from unrot.sites.redirect import Redirect
 from unrot.sites.settings.value import Setting
 from unrot.sites.site import ResolvedPath
 from unrot.sites.tree import Tree
@@ -71,7 +72,9 @@ class GeneratorSpec(NamedTuple):
     read_settings: Callable[[Tree, str], Setting]  # given the folder with the marker; may raise `Unreadable`
     layout: Callable[["Generator"], Layout]
     # Each URL with its source file, which is empty if it has none. A file's first URL is its own.
-    publish: Callable[["Generator"], Iterable[tuple[str, str]]]
+    # The site's own redirects come this way too. Of two entries for one URL, the first counts.
+    publish: Callable[["Generator"], Iterable[tuple[str, str] | Redirect]]
+    has_one_url_a_page: bool = False  # whether a page's further URLs are only those that another build would give it
     # Whether the folder is such a site, where a marker is not proof enough.
     is_here: Callable[[Tree, str], bool] | None = None
     is_a_guess: bool = False

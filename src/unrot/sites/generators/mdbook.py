@@ -14,6 +14,7 @@ from unrot.model import Doubt, Kind, Link
 from unrot.sites.build_steps import made_by_a_step
 from unrot.sites.generator import Generator, is_found, smart_dashes, stem_within
 from unrot.sites.include_marks import at_part, drop_marks_within, mark_part
+from unrot.sites.redirect import Form, Redirect, from_root
 from unrot.sites.settings.data import read_data
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, NavigationLink, per_site
@@ -86,7 +87,7 @@ def _redirects(site: Generator) -> dict[str, list[str]]:
     return fragments
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     chapters = _chapters(site)
     if not chapters or any("summary" in name for name in _preprocessors(site)):  # The build writes the summary.
         chapters += (path for path, _ in site.markdown_under(site.contents[0]) if path != _summary(site))
@@ -97,7 +98,11 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
     yield "/\0SUMMARY", _summary(site)  # It belongs to the book, but no link can name its URL.
     yield "/print.html", ""
     yield "/toc.html", ""
-    yield from ((url, "") for url, fragments in _redirects(site).items() if "" in fragments)
+    for old, target in site.settings.get("output", "html", "redirect").table().items():
+        url, _, fragment = old.partition("#")
+        if not fragment:
+            url = paths.join("/", url)
+            yield Redirect(url, from_root(url, target.text()), Form.BOOK_TOML, target, is_forced=True)
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -9,6 +9,8 @@ from unrot.sites import bundler
 from unrot.sites.base_path import first_steps, why_another_app_has
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.near_misses import nearly_names_a_page
+from unrot.sites.redirect import Form, Redirect
+from unrot.sites.redirects import from_table
 from unrot.sites.route_rules import Destination, RouteRules, has_parameters
 from unrot.sites.settings.javascript import SUFFIXES, Function, read_javascript
 from unrot.sites.settings.value import ABSENT, Setting, Table, Unreadable
@@ -127,38 +129,38 @@ def _dynamic_routes(site: Generator) -> list[tuple[Route, RouteRules]]:
     return [(route, RouteRules([(as_source(route.url), Destination(""))])) for route in dynamic]
 
 
+def listed_rules(site: Generator, name: str) -> Setting:
+    """The `redirects` or the `rewrites`. Next.js calls a function for each."""
+    written = site.settings.value.get(name, ABSENT) if isinstance(site.settings.value, Table) else ABSENT
+    try:
+        return written.call([]) if isinstance(written, Function) else written
+    except (RecursionError, Unreadable):
+        return written
+
+
 @per_site
-def _rules(site: Generator) -> list[Setting]:
-    """The redirects, then the rewrites. Next.js calls a function for each."""
-    found: list[Setting] = []
-    for name in ("redirects", "rewrites"):
-        written = site.settings.value.get(name, ABSENT) if isinstance(site.settings.value, Table) else ABSENT
-        try:
-            result = written.call([]) if isinstance(written, Function) else written
-        except (RecursionError, Unreadable):
-            continue
-        found += (one for one in result.walk() if one.child("source").known_text())
-    return found
+def redirects(site: Generator) -> list[Redirect]:
+    """With the rewrites after them."""
+    return [
+        from_table(rule, Form.NEXT, is_rewrite=name == "rewrites")
+        for name in ("redirects", "rewrites")
+        for rule in listed_rules(site, name).walk()
+        if rule.child("source").known_text()
+    ]
 
 
 @per_site
 def _route_rules(site: Generator) -> RouteRules:
-    def rules() -> Iterator[tuple[str, Destination]]:
-        for rule in _rules(site):
-            source, destination = rule.child("source").text(), rule.child("destination")
-            if not rule.child("has").is_set:  # Such a rule is for another host, or for a client that asks for Markdown.
-                yield source, Destination(destination.text(), destination.is_known)
-
-    return RouteRules(rules())
+    """A rule with a condition is for another host, or for a client that asks for Markdown."""
+    rules = (rule for rule in redirects(site) if not rule.is_conditional)
+    return RouteRules((rule.old, Destination(rule.written.text(), rule.written.is_known)) for rule in rules)
 
 
 def redirect_targets(site: Generator) -> Iterator[NavigationLink]:
     """A rewrite to another host names a service, not a page."""
-    for rule in _rules(site):
-        destination = rule.child("destination")
-        is_redirect = not (rule.child("permanent").is_absent and rule.child("statusCode").is_absent)
-        if is_redirect and not has_parameters(destination.text()):
-            yield NavigationLink(destination)
+    for rule in redirects(site):
+        if not rule.is_rewrite and not has_parameters(rule.written.text()):
+            yield NavigationLink(rule.written)
 
 
 @per_site
@@ -168,7 +170,7 @@ def _named_in_code(site: Generator) -> dict[str, str]:
     for folder in (site.root, *folders(site, "lib", "config", "utils", "data", "scripts"), f"{site.root}/src"):
         files += (f"{folder}/{name}" for name in site.tree.entries(folder) if "redirect" in name.lower())
     files.append(config_file(site.tree, site.root))
-    followed = {rule.child(key).text().rstrip("/") for rule in _rules(site) for key in ("source", "destination")}
+    followed = {url.rstrip("/") for rule in redirects(site) for url in (rule.old, rule.written.text())}
     named = (
         (url, file)
         for file in files

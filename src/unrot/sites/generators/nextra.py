@@ -12,6 +12,7 @@ from unrot.sites.components import Dialect, add_component_anchors
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import nextjs
 from unrot.sites.generators.nextjs import MARKDOWN_SUFFIX, Locales, Route
+from unrot.sites.redirect import Redirect
 from unrot.sites.settings.data import packages_in, read_data_or_nothing
 from unrot.sites.settings.javascript import read_javascript
 from unrot.sites.settings.value import Position, Setting, Table
@@ -96,7 +97,7 @@ def _url_of(site: Generator, path: str, language: str = "") -> str:
     return f"/{language}{url}" if language else url
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     locales = _locales(site)
     for folder in _page_folders(site):
         index = "/page" if paths.name_of(folder) == "app" else "/index"
@@ -112,6 +113,7 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
                 if url.removeprefix("/").partition("/")[0] not in locales.languages:
                     yield from ((f"/{one}{url}", path) for one in locales.languages)
     yield from nextjs.coded_pages(site, locales)
+    yield from nextjs.redirects(site)
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:
@@ -171,7 +173,8 @@ def _meta_links(meta: Setting, folder: str, positions: dict[str, list[Position]]
 @per_site
 def _sidebar_urls(site: Generator) -> set[str]:
     """The URLs of all pages, and of the folders that hold them."""
-    urls = (*(url for url, _ in _publish(site)), *(route.url for route in nextjs.routes(site)))
+    pages = (entry for entry in _publish(site) if not isinstance(entry, Redirect))
+    urls = (*(url for url, _ in pages), *(route.url for route in nextjs.routes(site)))
     return {folder for url in urls for folder in paths.ancestors(url.rstrip("/") or "/")}
 
 

@@ -13,6 +13,7 @@ from unrot.sites.asciidoc import shared_facts, verdict_from_reading
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.antora.catalog import Catalog, Component, ResourceId, is_published, parse_id
 from unrot.sites.generators.antora.reading import AntoraAsciiDoc, fragments_in
+from unrot.sites.redirect import Form, Redirect, as_link
 from unrot.sites.settings.data import read_data
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Layout, NavigationLink, per_site
@@ -38,7 +39,7 @@ def _layout(site: Generator) -> Layout:
     return Layout(contents=[first, *folders, *own.navigation])
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     own = _catalog(site).own
     for file in own.sources:
         resource = own.id_of(file)
@@ -47,7 +48,13 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
         else:  # It belongs to the site, but no link can name its URL.
             yield _url_of(resource._replace(path=f"\0{resource.family}-{paths.name_of(file)}")), file
     for alias, file in own.aliases.items():
-        yield _url_of(alias), file
+        yield Redirect(
+            _url_of(alias),
+            as_link(_url_of(own.id_of(file))),
+            Form.PAGE_ALIASES,
+            page=file,
+            is_implied=alias.component != own.name,
+        )
     yield "/index.html", ""
 
 

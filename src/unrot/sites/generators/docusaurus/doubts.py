@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from unrot.sites.generator import Generator
-from unrot.sites.generators.docusaurus.routes import redirect_sources
+from unrot.sites.generators.docusaurus.routes import client_redirects
 from unrot.sites.generators.docusaurus.settings import (
     all_docs,
     kind_of,
@@ -95,7 +95,7 @@ def _route_doubts(site: Generator) -> list[RouteDoubt]:
         if unknown:
             why = Setting(position=unknown.position, name=unknown.name or "sidebars").why_unknown()
             doubts.append(RouteDoubt(why, under(f"{docs.route}/category")))
-    unknown = next((source for source in redirect_sources(site) if not source.is_fully_known), None)
+    unknown = next((rule.sources for rule in client_redirects(site) if not rule.sources.is_fully_known), None)
     if unknown and not refuses_broken_links(site):
         why = Setting(position=unknown.position, name="createRedirects").why_unknown()
         doubts.append(RouteDoubt(why, ".*", is_redirect=True))

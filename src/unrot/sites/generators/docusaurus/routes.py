@@ -5,11 +5,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from unrot.sites.generator import Generator
 from unrot.sites.generators.docusaurus.pages import pages_of, read_page, translation_of
 from unrot.sites.generators.docusaurus.settings import Section, locales, redirect_options, sections
 from unrot.sites.generators.docusaurus.sidebars import generated_indexes, sidebars_of
+from unrot.sites.redirect import Form, Redirect, as_link
 from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.settings.javascript import Function
 from unrot.sites.settings.value import Setting
@@ -21,7 +23,13 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d*(?:1st|2nd|3rd|\dth)\b|\d+|
 _USUAL_POSTS_PER_PAGE = 10
 
 
-def publish(site: Generator) -> Iterator[tuple[str, str]]:
+class ClientRedirect(NamedTuple):
+    sources: Setting  # a text or a list of them
+    target: Setting
+    is_listed: bool = False  # Otherwise an option or a function makes it for each page.
+
+
+def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     yield from _routes(site).items()
     for locale in locales(site):
         for section in sections(site):
@@ -31,9 +39,14 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
                 if page.url is not None:
                     yield f"/{locale}{section.route}{page.url}", path
     without_source = [url for url, source in _routes(site).items() if not source]
-    without_source += (url for source in redirect_sources(site) for url in source.texts())
     for start in ("", *(f"/{locale}" for locale in locales(site))):
         yield from ((start + url, "") for url in without_source)
+        for rule in client_redirects(site):
+            new = rule.target.known_text()
+            new = start + new if new.startswith("/") else new
+            is_implied = bool(start) or not rule.is_listed
+            for old in rule.sources.texts():
+                yield Redirect(start + old, new, Form.DOCUSAURUS, rule.target, is_implied=is_implied)
 
 
 @per_site
@@ -103,21 +116,26 @@ def _paginated(first: str, posts: int, options: Setting) -> Iterator[str]:
 
 
 @per_site
-def redirect_sources(site: Generator) -> list[Setting]:
-    """The URLs that the client-redirects plugin answers, each a text or a list of them."""
-    sources: list[Setting] = []
+def client_redirects(site: Generator) -> list[ClientRedirect]:
+    """What the client-redirects plugin answers."""
+    rules: list[ClientRedirect] = []
     for options in redirect_options(site):
-        sources += (rule.as_written("from") for rule in options.as_written("redirects").items())
+        for rule in options.as_written("redirects").items():
+            rules.append(ClientRedirect(rule.as_written("from"), rule.as_written("to"), is_listed=True))
         for suffix in options.get("fromExtensions").texts():
-            sources += (Setting(f"{url.rstrip('/')}.{suffix}") for url in _routes(site) if url != "/")
+            rules += (_to_page(Setting(f"{url.rstrip('/')}.{suffix}"), url) for url in _routes(site) if url != "/")
         for suffix in options.get("toExtensions").texts():
-            sources += (Setting(url.removesuffix(f".{suffix}")) for url in _routes(site))
+            rules += (_to_page(Setting(url.removesuffix(f".{suffix}")), url) for url in _routes(site))
         create = options.as_written("createRedirects")
         if isinstance(create, Function):
             slash = site.settings.get("trailingSlash")
             for url in _routes(site):
                 route = url.rstrip("/") + ("/" if slash.is_on() else "") if slash.value is not None else url
-                sources.append(create.applied_to(route or "/"))
+                rules.append(_to_page(create.applied_to(route or "/"), url))
         elif create.is_set:
-            sources.append(create)
-    return sources
+            rules.append(ClientRedirect(create, create))
+    return rules
+
+
+def _to_page(sources: Setting, url: str) -> ClientRedirect:
+    return ClientRedirect(sources, Setting(as_link(url)))

@@ -7,9 +7,10 @@ from unrot.sites.generator import Generator
 from unrot.sites.generators.eleventy import plugins
 from unrot.sites.generators.eleventy.files import TEMPLATE_SUFFIXES, copies_of, folder_named, templates
 from unrot.sites.generators.eleventy.links import find, why_it_may_exist
-from unrot.sites.generators.eleventy.pages import pages_of
+from unrot.sites.generators.eleventy.pages import pages_of, redirects
 from unrot.sites.generators.eleventy.reading import INCLUDES, find_include, prepare, read, rewrite
 from unrot.sites.generators.eleventy.settings import read_settings
+from unrot.sites.redirect import Redirect
 from unrot.sites.spec import Decides, Dependence, GeneratorSpec, Layout
 from unrot.sites.templating import arguments, menus
 from unrot.urls import paths
@@ -30,7 +31,7 @@ def _layout(site: Generator) -> Layout:
     )
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     copies = copies_of(site).files.items()
     # HTML that is both copied and run as a template was written for the place of its copy.
     yield from ((url, path) for url, path in copies if path.endswith(".html"))
@@ -38,6 +39,7 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
         is_for_github = _FOR_GITHUB.fullmatch(paths.name_of(path)) and not site.tree.text(path).startswith("---")
         yield url, "" if is_for_github else path
     yield from copies
+    yield from redirects(site)
 
 
 def _template_pages(site: Generator) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unrot.sites.generator import Generator
 from unrot.sites.generators.eleventy.files import folder_named, templates
 from unrot.sites.generators.eleventy.plugins import slugify
+from unrot.sites.redirect import Form, Redirect, aliases
 from unrot.sites.settings.data import front_matter, front_matter_in, parse, read_data_or_nothing
 from unrot.sites.settings.javascript import read_javascript
 from unrot.sites.settings.value import ABSENT, Setting, Table, Unreadable, merged, unknown
@@ -28,6 +29,7 @@ class Guess(NamedTuple):
 
 class Pages(NamedTuple):
     urls: list[tuple[str, str]]
+    redirect_templates: list[str]  # those that make a page for each entry of any page's `redirect_from`
     guesses: list[Guess]
     last_steps: dict[str, str]  # that end a URL which is otherwise unknown, each with the reason
     uncertain: dict[str, str]  # the templates whose own URL is a guess, each with the reason
@@ -154,7 +156,7 @@ def _each_page(site: Generator, data: Setting) -> Iterator[Setting]:
 
 @per_site
 def pages_of(site: Generator) -> Pages:
-    found = Pages([], [], {}, {}, set())
+    found = Pages([], [], [], {}, {}, set())
     for path, stem in templates(site).items():
         data = _over(_data_of_folder(site, paths.parent(path)), _data_file(site, site.contents[0] + stem))
         own = _own_data(site, path)
@@ -178,8 +180,7 @@ def _add(site: Generator, found: Pages, path: str, permalink: str, data: Setting
         found.without_urls.add(path)
         return
     if source.text().startswith("collections") and "redirect_from" in site.tree.text(path):
-        fronts = (front_matter(site.tree, page, "redirect_from") for page in templates(site))
-        found.urls.extend((paths.join("/", old), "") for front in fronts for old in front.get("redirect_from").texts())
+        found.redirect_templates.append(path)
     why = f"the {'pagination' if source.is_set else 'permalink'} of {name} may make it"
     for number, one in enumerate(_each_page(site, data)):
         url = _rendered(site, permalink, one)
@@ -233,3 +234,10 @@ def _add_computed(site: Generator, found: Pages, path: str, likely: str, data: S
         found.guesses.append(Guess(re.compile(".*"), why))
     else:
         found.last_steps.update(dict.fromkeys(_own_words(data), why))
+
+
+def redirects(site: Generator) -> Iterator[Redirect]:
+    pages = pages_of(site)
+    for url, page in pages.urls if pages.redirect_templates else ():
+        listed = front_matter(site.tree, page, "redirect_from").get("redirect_from")
+        yield from aliases(listed, Form.REDIRECT_FROM, url, "")

@@ -13,6 +13,7 @@ from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import nextjs
 from unrot.sites.generators.fumadocs.sources import Source, scripts, sources, text_option
 from unrot.sites.generators.nextjs import MARKDOWN_SUFFIX, Locales, Route
+from unrot.sites.redirect import Redirect
 from unrot.sites.settings.data import packages_in, read_data_or_nothing
 from unrot.sites.settings.value import Setting
 from unrot.sites.site import ResolvedPath, unsettled
@@ -87,7 +88,7 @@ def _split_language(site: Generator, stem: str) -> tuple[str, str]:
     return (language, rest) if language in (*locales.languages, "$") else (locales.default, stem)
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     locales = _locales(site)
     pages = []
     for source in sources(site):
@@ -105,6 +106,7 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
         if language == locales.default:
             yield from ((f"/{other}{url}", path) for other in locales.languages)
     yield from nextjs.coded_pages(site, locales)
+    yield from nextjs.redirects(site)
     yield from ((url or "/", file) for url, file in nextjs.routes(site) if MARKDOWN_SUFFIX.search(file))
 
 

@@ -9,9 +9,10 @@ from unrot.extract.markdown import read_markdown
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
 from unrot.model import Doubt, Kind
-from unrot.sites.generator import Generator, is_found, stem_within
+from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import kinds_in
 from unrot.sites.generators.gitbook import anchors
+from unrot.sites.redirect import Form, Redirect, as_link, is_full_url
 from unrot.sites.settings.data import read_data, read_data_or_nothing
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, NavigationLink, per_site
@@ -58,7 +59,7 @@ def _structure(site: Generator, part: str) -> str:
     return paths.join(site.contents[0], site.settings.get("structure", part).text() or _USUAL_STRUCTURE[part])
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     """Real URLs come from the titles of groups. No link is judged by one, so the file's path stands in for it."""
     summary, root = _structure(site, "summary"), site.contents[0]
     if site.tree.is_file(summary):
@@ -69,7 +70,18 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
     else:
         pages = [path for path, _ in site.markdown_under(root)]
     for page in filter(site.tree.is_file, pages):
-        yield f"/{stem_within(page, root)}".removesuffix("README"), page
+        yield _url_of(site, page), page
+    for old, target in site.settings.get("redirects").table().items():
+        new = target.text()
+        if not is_full_url(new):
+            name = web.unescape(new.partition("#")[0])
+            found = _as_file(site, f"{root}/README.md", name, Kind.LINK).page
+            new = as_link(_url_of(site, found.path if found else paths.join(root, name)))
+        yield Redirect(paths.join("/", old), new, Form.GITBOOK, target)
+
+
+def _url_of(site: Generator, page: str) -> str:
+    return f"/{(paths.inside(page, site.contents[0]) or '').removesuffix('.md')}".removesuffix("README")
 
 
 def _as_file(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

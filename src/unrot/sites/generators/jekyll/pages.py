@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from typing import NamedTuple
 
 from unrot.sites.generator import Generator
+from unrot.sites.redirect import Form, Redirect, aliases
 from unrot.sites.settings.data import front_matter_in
 from unrot.sites.settings.value import Setting, Table
 from unrot.sites.site import MARKDOWN
@@ -51,8 +52,8 @@ def _published_files(site: Generator) -> Iterator[tuple[str, str]]:
             yield path, hidden[1:]
 
 
-def publish(site: Generator) -> Iterator[tuple[str, str]]:
-    fallbacks: list[tuple[str, str]] = []  # A page that has one of these URLs as its own comes first.
+def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
+    fallbacks: list[tuple[str, str] | Redirect] = []  # A page that has one of these URLs as its own comes first.
     for path, collection in _published_files(site):
         relative, suffix = site.within_contents(path) or "", paths.suffix_of(path)
         text = site.tree.text(path) if suffix in _MAY_HAVE_FRONT_MATTER else ""
@@ -61,8 +62,9 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
             continue
         front = Setting(Table(defaults_for(site, relative, collection) | front_matter_in(text, path, *_KEYS).table()))
         if front.get("published").is_on(default=True):
-            yield _url(site, relative, collection, front), path
-            fallbacks += ((paths.join("/", old), path) for old in front.get("redirect_from").texts())
+            url = _url(site, relative, collection, front)
+            yield url, path
+            fallbacks += aliases(front.get("redirect_from"), Form.REDIRECT_FROM, url, path)
             if paths.name_of(relative).lower() == "readme.md":
                 fallbacks.append((paths.parent(f"/{relative}"), path))
     yield from fallbacks

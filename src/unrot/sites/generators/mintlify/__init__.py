@@ -11,6 +11,8 @@ from unrot.sites.bundler import MARKDOWN_IMPORT
 from unrot.sites.components import add_component_anchors
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.mintlify import anchors, api, settings
+from unrot.sites.redirect import Form, Redirect, from_root
+from unrot.sites.redirects import from_table
 from unrot.sites.route_rules import Destination, RouteRules
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, per_site
@@ -46,13 +48,14 @@ def _is_ignored(site: Generator, path: str) -> bool:
     return ignored is not None and ignored.match_file(paths.inside(path, site.root) or "")
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     """A .md file outside the navigation is more likely a note for GitHub, so it keeps GitHub's rules too."""
     listed = {link.setting.text().strip("/") for link in settings.navigation(site)}
     for path, stem in site.markdown_under(site.root):
         is_page = stem in listed or (path.endswith(".mdx") and stem.partition("/")[0] not in _SNIPPET_FOLDERS)
         if is_page and not _is_ignored(site, path):
             yield f"/{stem}", path
+    yield from _rules(site)
 
 
 def _page_at(site: Generator, url: str) -> str | None:
@@ -67,9 +70,14 @@ def _folders_of_pages(site: Generator) -> set[str]:
 
 
 @per_site
+def _rules(site: Generator) -> list[Redirect]:
+    rules = (from_table(rule, Form.MINTLIFY) for rule in site.settings.get("redirects").items())
+    return [rule._replace(old="/" + rule.old.lstrip("/"), new=from_root("/", rule.new)) for rule in rules]
+
+
+@per_site
 def _redirects(site: Generator) -> RouteRules:
-    rules = site.settings.get("redirects").items()
-    return RouteRules((rule.get("source").text(), Destination(rule.get("destination").text())) for rule in rules)
+    return RouteRules((rule.old, Destination(rule.new)) for rule in _rules(site))
 
 
 def _served(site: Generator, url: str, kind: Kind) -> ResolvedPath | None:

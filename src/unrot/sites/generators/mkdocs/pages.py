@@ -6,12 +6,13 @@ from fnmatch import fnmatchcase
 
 from unrot.sites.generator import Generator
 from unrot.sites.generators.mkdocs.settings import languages, plugin, plugins
+from unrot.sites.redirect import Form, Redirect, as_link, is_full_url
 from unrot.sites.site import MARKDOWN
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 
-def publish(site: Generator) -> Iterator[tuple[str, str]]:
+def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     is_excluded = _exclusion(site)
     has_directory_urls = site.settings.get("use_directory_urls").is_on(default=True)
     has_notebooks = re.search("jupyter|notebook", " ".join(plugins(site)))
@@ -33,7 +34,13 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
         top_folder, _, below = relative.partition("/")
         if top_folder in languages(site):  # The default language's folder is the root.
             yield url(below), ""
-    yield from ((url(old), "") for old in plugin(site, "redirects", "redirect_maps").table())
+    for old, target in plugin(site, "redirects", "redirect_maps").table().items():
+        new = target.known_text()
+        if new and not is_full_url(new):
+            name, sign, fragment = new.partition("#")
+            is_a_page = paths.suffix_of(name) in suffixes
+            new = as_link(url(name.lstrip("/")) if is_a_page else paths.join("/", name)) + sign + fragment
+        yield Redirect(url(old), new, Form.REDIRECT_MAPS, target, is_forced=True)
 
 
 def _exclusion(site: Generator) -> Callable[[str], bool]:

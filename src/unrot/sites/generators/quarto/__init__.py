@@ -9,6 +9,7 @@ from unrot.sites.build_steps import made_by_a_step
 from unrot.sites.generator import Generator, is_found, stem_within
 from unrot.sites.generators.quarto import crossrefs, reading, slugs
 from unrot.sites.generators.quarto.settings import SOURCES, all_settings, file_links, navigation, read_settings
+from unrot.sites.redirect import Form, Redirect, aliases
 from unrot.sites.settings.data import front_matter
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, per_site
@@ -53,7 +54,8 @@ def _api_pages(site: Generator) -> set[str]:
     return files
 
 
-def _publish(site: Generator) -> Iterator[tuple[str, str]]:
+def _publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
+    redirects: list[Redirect] = []
     for path in files_under(site.tree, site.root):
         url = f"/{stem_within(path, site.root)}.html"
         if paths.suffix_of(path) not in SOURCES or "/_" in url or path.endswith(("/README.md", "/README.qmd")):
@@ -65,9 +67,10 @@ def _publish(site: Generator) -> Iterator[tuple[str, str]]:
         if path.endswith(".ipynb") and _has_nbdev(site):  # nbdev drops the number from 01_core.ipynb.
             yield paths.join(paths.parent(url), re.sub(r"^\d[a-zA-Z0-9]*_", "", paths.name_of(url)).lower()), path
         yield url, path
-        for alias in front.get("aliases").texts():
-            yield paths.join("/" if alias.startswith("/") else paths.parent(url), alias.partition("#")[0]), ""
+        # The page at an alias has none of the anchors, so it is given no source.
+        redirects += aliases(front.get("aliases"), Form.QUARTO_ALIASES, url, "", paths.parent(url))
     yield from ((f"/{stem_within(file, site.root)}.html", "") for file in _api_pages(site))
+    yield from redirects
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -9,6 +9,7 @@ SPEC = GeneratorSpec(
     read_settings=lambda tree, root: read_python(tree, f"{root}/conf.py"),
     layout=conf.layout,
     publish=navigation.publish,
+    has_one_url_a_page=True,
     extra_pages=lambda site: [page for page in conf.documents(site).values() if page.endswith(".Rmd")],
     is_here=conf.is_here,
     find=finding.find,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.sphinx import conf, finding, gallery
+from unrot.sites.redirect import Form, Redirect, as_link, from_root
 from unrot.sites.settings.value import Position, Setting
 from unrot.sites.site import ResolvedPath
 from unrot.sites.spec import NavigationLink, per_site
@@ -19,16 +20,47 @@ _PATH = r"""("[^"]*"|'[^']*'|[^\s#]\S*)"""
 _REDIRAFFE_LINE = re.compile(rf"\s*{_PATH}\s+{_PATH}\s*$")
 
 
-def publish(site: Generator) -> Iterator[tuple[str, str]]:
+def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     pages = list(conf.documents(site).items())
     pages += ((name, "") for name in gallery.documents(site))
-    pages += ((old.rpartition(".")[0] or old, "") for old in _rediraffe(site))
-    pages += ((name, "") for setting in ("redirects", "html_additional_pages") for name in _table(site, setting))
+    pages += ((name, "") for name in _table(site, "html_additional_pages"))
     for name, source in pages:
-        yield f"/{name.removesuffix('.html')}.html", source
-        yield f"/{name}/".removesuffix("index/"), source  # as the dirhtml builder publishes it
+        yield from ((url, source) for url in _urls(site, name))
+    for rule, other_url in _redirects(site):
+        yield from (rule, (other_url, ""))
     # `html_extra_path` may name single files, which are copied to the root.
     yield from ((f"/{paths.name_of(path)}", path) for path in site.statics if site.tree.is_file(path))
+
+
+@per_site
+def has_folder_urls(site: Generator) -> bool:
+    """Whether the dirhtml builder makes the site. Only the build's own settings can tell."""
+    top = site.tree.repository_root(site.root) or site.root
+    names = (".readthedocs.yaml", ".readthedocs.yml", "readthedocs.yaml", "readthedocs.yml")
+    texts = (site.tree.text(f"{folder}/{name}") for folder in (top, site.root) for name in names)
+    return any(re.search(r"(?m)^[^#\n]*\b(?:dirhtml|htmldir)\b", text) for text in texts)
+
+
+def _urls(site: Generator, name: str) -> tuple[str, str]:
+    """By the site's likely builder, and by the other one."""
+    as_file, as_folder = f"/{name.removesuffix('.html')}.html", f"/{name}/".removesuffix("index/")
+    return (as_folder, as_file) if has_folder_urls(site) else (as_file, as_folder)
+
+
+def _redirects(site: Generator) -> Iterator[tuple[Redirect, str]]:
+    """Each rule, with its old address under the other builder."""
+    for old, target in _rediraffe(site).items():
+        url, other_url = _urls(site, old.rpartition(".")[0] or old)
+        stem, _, suffix = target.known_text().rpartition(".")
+        name = stem if suffix in (*conf.SOURCE_SUFFIXES, "html") else target.known_text()
+        new = as_link(_urls(site, name)[0]) if name else ""
+        yield Redirect(url, new, Form.REDIRAFFE, target, is_forced=True), other_url
+    for old, target in _table(site, "redirects").items():
+        url, other_url = _urls(site, old)
+        new = "" if "$" in target.text() else from_root(url, target.known_text())
+        # A pattern stands for documents that still exist, and another extension may have a setting of this name.
+        is_implied = bool(re.search(r"[*?\[]", old)) or "reredirects" not in conf.code(site)
+        yield Redirect(url, new, Form.REREDIRECTS, target, is_implied=is_implied), other_url
 
 
 def _table(site: Generator, name: str) -> dict[str, Setting]:

@@ -8,6 +8,7 @@ from unrot.sites.base_path import why_another_app_has
 from unrot.sites.generator import Generator, stem_within
 from unrot.sites.generators.starlight.settings import default_locale, options, other_locales, plugins, source_folder
 from unrot.sites.plugins import Plugin, RouteDoubt, routes_of, under, why_made
+from unrot.sites.redirect import Form, Redirect
 from unrot.sites.settings.data import front_matter
 from unrot.sites.settings.javascript import SUFFIXES, Function, read_javascript
 from unrot.sites.settings.value import ABSENT, Setting, Table
@@ -106,7 +107,7 @@ def _shown_by_routes(site: Generator) -> Iterator[tuple[str, str]]:
                 yield f"{start}/{identity.strip('/')}".removesuffix("/index"), path
 
 
-def publish(site: Generator) -> Iterator[tuple[str, str]]:
+def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     ending = ".html" if site.settings.get("build", "format").text() == "file" else "/"
     for route, path in _astro_pages(site).items():
         if "[" not in route:
@@ -114,7 +115,11 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
     yield from ((route + ending, path) for route, path in _shown_by_routes(site))
     for slug, path in entries(site).items():
         yield f"/{slug}{ending}" if slug else "/", path
-    yield from ((paths.join("/", old), "") for old in site.settings.get("redirects").table() if "[" not in old)
+    for old, rule in site.settings.as_written("redirects").table().items():
+        target = rule.child("destination") if rule.table() else rule
+        is_temporary = rule.child("status").text() in ("302", "303", "307")
+        if "[" not in old:
+            yield Redirect(paths.join("/", old), target.known_text(), Form.ASTRO, target, is_temporary=is_temporary)
     for plugin in plugins(site):
         if plugin.name == "starlight-blog":
             for locale in (default_locale(site), *other_locales(site)):

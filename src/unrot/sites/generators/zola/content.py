@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from typing import NamedTuple
 
 from unrot.sites.generator import Generator
+from unrot.sites.redirect import Form, Redirect, aliases
 from unrot.sites.settings.data import front_matter
 from unrot.sites.settings.value import Setting
 from unrot.sites.spec import per_site
@@ -102,7 +103,7 @@ def default_language(site: Generator) -> str:
     return site.settings.get("default_language").text("en")
 
 
-def publish(site: Generator) -> Iterator[tuple[str, str]]:
+def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     holders: dict[str, list[Page]] = {}
     for page in pages(site).values():
         if page.front.get("render").is_on(default=True):
@@ -115,7 +116,7 @@ def publish(site: Generator) -> Iterator[tuple[str, str]]:
     yield from ((url, "") for url in _sourceless_urls(site))
     for page in pages(site).values():
         source = page.path if page.front.get("render").is_on(default=True) else ""
-        yield from ((paths.join("/", alias), source) for alias in page.front.get("aliases").texts())
+        yield from aliases(page.front.get("aliases"), Form.ZOLA_ALIASES, page.url, source)
 
 
 def _colocated_urls(path: str, holders: dict[str, list[Page]]) -> Iterator[str]:

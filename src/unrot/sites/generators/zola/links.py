@@ -2,6 +2,7 @@
 
 import re
 
+from unrot.sites.redirect import Redirect
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.zola.content import (
@@ -54,7 +55,8 @@ def include_candidates(site: Generator, page: str, name: str) -> list[str]:
 @per_site
 def _transliterated_urls(site: Generator) -> re.Pattern[str]:
     """The URLs whose slugs hold letters that Zola spells out in ASCII."""
-    urls = {url.strip("/") for url, _ in publish(site) if not url.isascii()}
+    published = (entry.old if isinstance(entry, Redirect) else entry[0] for entry in publish(site))
+    urls = {url.strip("/") for url in published if not url.isascii()}
     if site.settings.get("slugify", "paths").text("on") != "on" or not urls:
         return re.compile("(?!)")
     return re.compile(arguments.respellings(urls))

@@ -1,0 +1,104 @@
+"""Rules in a list or a table of JSON, JavaScript or Python."""
+
+import re
+from collections.abc import Sequence
+
+from unrot.redirects.writers import text as edits
+from unrot.redirects.writers.brackets import Brackets, record
+from unrot.redirects.writers.text import File, Splice, Unwritable
+from unrot.sites.addresses import Addresses, has_patterns
+from unrot.sites.generator import Generator
+from unrot.sites.redirect import Form, Redirect
+from unrot.sites.settings.value import ABSENT, Setting
+
+# For the forms whose rules are records: the keys of the two ends, and what else a new rule says.
+_RECORDS: dict[Form, tuple[str, str, dict[str, bool | int]]] = {
+    Form.DOCUSAURUS: ("from", "to", {}),
+    Form.NEXT: ("source", "destination", {"permanent": True}),
+    Form.VERCEL: ("source", "destination", {"permanent": True}),
+    Form.MINTLIFY: ("source", "destination", {}),
+    Form.FIREBASE: ("source", "destination", {"type": 301}),
+    Form.AZURE: ("route", "redirect", {"statusCode": 301}),
+}
+_NAMES = {Form.REDIRAFFE: "rediraffe_redirects", Form.AZURE: "routes"}
+
+
+def _settings(form: Form, site: Generator) -> tuple[Setting, Setting]:
+    """The setting that holds the rules, and the table around it."""
+    if form is Form.DOCUSAURUS:
+        from unrot.sites.generators.docusaurus.settings import redirect_options
+
+        options = next(iter(redirect_options(site)), ABSENT)
+        return options.as_written("redirects"), options
+    if form is Form.NEXT:
+        from unrot.sites.generators.nextjs import listed_rules
+
+        return listed_rules(site, "redirects"), site.settings
+    return site.settings.as_written(_NAMES.get(form, "redirects")), site.settings
+
+
+def file_of(form: Form, site: Generator) -> str:
+    positions = (setting.position for setting in (*_settings(form, site), site.settings))
+    return next((position.file for position in positions if position), "")
+
+
+def offset_of(file: File, rule: Redirect) -> int:
+    if rule.written.position is None:
+        raise Unwritable("its rule is not written as plain text")
+    return file.offset_of(rule.written.position)
+
+
+def _locate(form: Form, site: Addresses, file: File, rule: Redirect | None) -> tuple[Brackets | None, Brackets | None]:
+    """The brackets that hold the rules, or else those that could take the setting."""
+    text = file.text
+    if file.path.endswith(".json"):
+        top = Brackets(text, len(text) - len(text.lstrip()), is_script=True)
+        if rule and form in _RECORDS:
+            return top.list_around(offset_of(file, rule)), None
+        holder = top.child("hosting") if form is Form.FIREBASE else top
+        return holder and holder.child(_NAMES.get(form, "redirects")), holder
+    assert site.generator
+    rules, around = _settings(form, site.generator)
+    is_script = not file.path.endswith(".py")
+    if rules.position and rules.position.file == file.path:
+        return Brackets(text, file.offset_of(rules.position), is_script=is_script), None
+    if not rules.is_absent:
+        raise Unwritable("code works its redirects out")
+    if is_script and around.position and around.position.file == file.path:
+        return None, Brackets(text, file.offset_of(around.position), is_script=True)
+    return None, None
+
+
+def add(form: Form, site: Addresses, file: File, pairs: Sequence[tuple[str, str]]) -> list[Splice]:
+    written = (rule for rule in site.rules if rule.form is form and rule.written.position)
+    others = [rule for rule in written if rule.written.position and rule.written.position.file == file.path]
+    rules, around = _locate(form, site, file, others[-1] if others else None)
+    is_json = file.path.endswith(".json")
+    sample = rules.text_of(rules.members[-1]) if rules and rules.members else ""
+    quote = '"' if is_json else edits.quote_of(sample, edits.quote_of(re.sub(r"(?m)^\s*(?:#|//|/?\*).*", "", file.text)))
+    if form in _RECORDS:
+        old_key, new_key, more = _RECORDS[form]
+        sample = sample if sample.startswith("{") else ""
+        entries = [record({old_key: old, new_key: new, **more}, sample, quote, is_json=is_json) for old, new in pairs]
+    else:
+        entries = [f"{edits.quoted(old, quote)}: {edits.quoted(new, quote)}" for old, new in pairs]
+    if rules:
+        # The first rule that matches wins, so a new one must come before a pattern that has its address.
+        patterns = (site.rule_for(old.removeprefix(site.base)) or site.rule_for(old) for old, _ in pairs)
+        return rules.added(entries, first=any(rule and (rule.is_implied or has_patterns(rule, rule.old)) for rule in patterns))
+    name = _NAMES.get(form, "redirects")
+    if file.path.endswith(".py"):
+        return [edits.lines_at_end(file.text, ["", f"{name} = {{", *(f"    {entry}," for entry in entries), "}"])]
+    if around is None:
+        raise Unwritable("the place for its redirects cannot be found")
+    body = ",".join(f"\n{around.step}{entry}" for entry in entries) + ("\n" if is_json else ",\n")
+    value = f"[{body}]" if form in _RECORDS else f"{{{body}}}"
+    value = f"async () => {value}" if form is Form.NEXT else value
+    return around.added([f'"{name}": {value}' if is_json else f"{name}: {value}"])
+
+
+def remove(site: Addresses, file: File, rule: Redirect) -> Splice:
+    rules, _ = _locate(rule.form, site, file, rule)
+    if rules is None:
+        raise Unwritable("the rule is not in the list of redirects")
+    return rules.without(offset_of(file, rule))
