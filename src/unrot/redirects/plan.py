@@ -38,7 +38,7 @@ def shown(path: str) -> str:
 
 
 def plan_redirects(site: Addresses, moves: Sequence[Move], pending: Mapping[str, bytes | None]) -> Plan:
-    """`site` is read from the disk with the `pending` edits laid over it. A move may also be a rule's own new target."""
+    """`site` is read from the disk with the `pending` edits laid over it. A move may be that of a rule's target."""
     planner = _Planner(site, moves, pending)
     try:
         return planner.plan()
@@ -76,7 +76,8 @@ class _Planner:
         move = self._moves.get(target)
         is_alias = bool(WRITERS[rule.form].key)
         return (move is not None and route_of(move.new) == route_of(rule.old)) or (
-            target == route_of(rule.old) and (is_alias or rule.new == rule.old or not rule.is_forced or not rule.written.text().startswith("/"))
+            target == route_of(rule.old)
+            and (is_alias or rule.new == rule.old or not rule.is_forced or not rule.written.text().startswith("/"))
         )
 
     def _rules_to_repoint(self) -> Iterator[tuple[Redirect, Move]]:
@@ -154,7 +155,9 @@ class _Planner:
     def only_advice(self, why: str) -> Plan:
         advice = [*self._lines_to_add(self._added, why), *(_line_to_repoint(*one) for one in self._repointed)]
         in_the_way = filter(self._is_in_the_way, self._site.rules)
-        advice += (f"{_place_of(rule)}: remove the rule for {as_link(rule.old)}, which is a page" for rule in in_the_way)
+        advice += (
+            f"{_place_of(rule)}: remove the rule for {as_link(rule.old)}, which is a page" for rule in in_the_way
+        )
         return Plan({}, [], advice)
 
     def _vet(self, move: Move) -> None:
@@ -228,7 +231,7 @@ class _Planner:
         by_file: dict[str, list[str]] = defaultdict(list)
         for move in moves:
             by_file[self._file_for(move)] += _example(self._site, self._place, move).split("\n")
-        advice = []
+        advice: list[str] = []
         for path, lines in by_file.items():
             advice += (f"Add by hand{f' to {shown(path)}' if path else ''} ({why}):", *(f"  {line}" for line in lines))
         return advice

@@ -200,17 +200,15 @@ class _SiteAudit:
         if after is None:
             return None
         if way.rules and way.ending is not Ending.LOOP and after.has_page(way.end):
-            is_a_chain = way.hops > 1
-            is_for_good = not any(rule.is_temporary or rule.is_rewrite for rule in way.rules[1:])
-            if is_a_chain:
-                return Successor(way.end, Remedy.REDIRECT, is_for_good), way.fragment
+            if way.hops > 1:
+                return Successor(way.end, Remedy.REDIRECT, way.is_for_good), way.fragment
             successor = self._successors.get(route_of(url))
             return (successor._replace(sure=False), "") if successor and successor.url != way.end else None
         passed = [url, *(after.target_of(rule) or "" for rule in way.rules)]
-        if successor := next((self._successors[route] for route in map(route_of, passed) if route in self._successors), None):
-            is_sure = successor.sure and (way.ending is not Ending.ELSEWHERE and (way.ending is not Ending.UNKNOWN))
-            is_sure |= successor.sure and bool(way.rules) and way.ending is Ending.UNKNOWN and bool(way.rules[-1].new)
-            return successor._replace(sure=is_sure), way.fragment
+        if successor := next(filter(None, (self._successors.get(route_of(one)) for one in passed)), None):
+            # What may be redirected already is not redirected again.
+            is_dead = self._is_dead(way)
+            return successor._replace(sure=successor.sure and is_dead), way.fragment
         # The change took a rule away, or the page that held it.
         earlier = before.follow(url) if before and not way.rules else None
         if earlier and earlier.rules and earlier.ending is Ending.PAGE:
@@ -219,6 +217,9 @@ class _SiteAudit:
             if successor := self._successors.get(route_of(earlier.end)):
                 return successor, earlier.fragment
         return None
+
+    def _is_dead(self, way: Way) -> bool:
+        return self._change is not None and self._change.verdict_on(self.versions, way).outcome is Outcome.BROKEN
 
     def sure_moves(self) -> list[Move]:
         """Also those whose redirect is there already, since older rules may still lead to their old address."""
@@ -230,9 +231,8 @@ class _SiteAudit:
             target = self._target(old.url, old.way) if old.verdict.needs_attention else None
             if target and target[0].sure:
                 moves[route_of(old.url)] = Move(old.url, target[0].url, old.page, target[1])
-            elif old.page and old.way.hops and old.verdict.outcome is Outcome.OK and not after.has_page(old.url):
-                if not any(rule.is_temporary or rule.is_rewrite for rule in old.way.rules):
-                    moves[route_of(old.url)] = Move(old.url, old.way.end, old.page, old.way.fragment)
+            elif old.page and old.way.is_for_good and old.way.ending is Ending.PAGE and not after.has_page(old.url):
+                moves[route_of(old.url)] = Move(old.url, old.way.end, old.page, old.way.fragment)
         for rule in self._checked_rules():
             way = self._ways[id(rule)]
             is_faulty = way.hops > 1 or self._verdict_on_rule(after, rule, way).outcome is Outcome.BROKEN

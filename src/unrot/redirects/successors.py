@@ -30,11 +30,15 @@ def successors(change: Change, before: Addresses, after: Addresses) -> dict[str,
         return found
     new_texts = {page: change.tree.text(page) for page in after.pages if page not in before.pages}
     pairs = _pairs(change, old_texts, new_texts)
-    same = {old for old, new in pairs.items() if is_same_file(old, old_texts[old].encode(), new, new_texts[new].encode())}
+    same = {
+        old for old, new in pairs.items() if is_same_file(old, old_texts[old].encode(), new, new_texts[new].encode())
+    }
     # An index page has no name of its own, but the pages beside it vouch for their folder's new name.
     moved_folders = {(paths.parent(old), paths.parent(pairs[old])) for old in same}
     for old, new in pairs.items():
-        went_along = paths.name_of(old) == paths.name_of(new) and (paths.parent(old), paths.parent(new)) in moved_folders
+        went_along = (
+            paths.name_of(old) == paths.name_of(new) and (paths.parent(old), paths.parent(new)) in moved_folders
+        )
         found[old] = Successor(after.pages[new], Remedy.RENAMED, old in same or went_along)
     dead = {as_link(before.pages[page]): page for page in old_texts if page not in found}
     if dead:

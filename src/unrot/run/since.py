@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING
 
 from unrot import lazy
 from unrot.config.settings import Settings
-from unrot.local.path_filter import PathFilter
-from unrot.local.reader import Reader
-from unrot.sites.site import MARKDOWN
-from unrot.urls import paths
-from unrot.workspace.disk import DiskTree
-
 from unrot.errors import UsageError
 from unrot.local.index import Index
+from unrot.local.path_filter import PathFilter
+from unrot.local.reader import Reader
 from unrot.model import FOUND, Decided, Document, Occurrence, Outcome, RemoteTarget, Verdict
 from unrot.reasons import Reason
 from unrot.run.pipeline import Pipeline, occurrence_of
+from unrot.sites.site import MARKDOWN
+from unrot.urls import paths
+from unrot.workspace.disk import DiskTree
 from unrot.workspace.past_tree import PastTree
 
 if TYPE_CHECKING:

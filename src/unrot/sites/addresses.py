@@ -52,6 +52,10 @@ class Way(NamedTuple):
         return sum(not rule.is_rewrite for rule in self.rules)
 
     @property
+    def is_for_good(self) -> bool:
+        return bool(self.rules) and not any(rule.is_temporary or rule.is_rewrite for rule in self.rules)
+
+    @property
     def fragment(self) -> str:
         """With its sign. A browser keeps the last one that a rule names."""
         named = [rule.new[rule.new.index("#") :] for rule in self.rules if "#" in rule.new]

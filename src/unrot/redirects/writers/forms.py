@@ -71,7 +71,9 @@ WRITERS = {
         spelling.for_antora,
         lambda site, file, pairs: pages.add_page_aliases(file, [old for old, _ in pairs]),
         ":page-aliases: {plain_old}",
-        lambda site, file, rule: pages.remove_page_alias(file, file.path.rpartition("/pages/")[2].removesuffix(".adoc")),
+        lambda site, file, rule: pages.remove_page_alias(
+            file, file.path.rpartition("/pages/")[2].removesuffix(".adoc")
+        ),
         "page-aliases",
     ),
     Form.REDIRECT_MAPS: Writer(
@@ -95,7 +97,9 @@ WRITERS = {
     Form.FIREBASE: _in_brackets(
         Form.FIREBASE, spelling.on_host, '{{ "source": {old}, "destination": {new}, "type": 301 }},'
     ),
-    Form.AZURE: _in_brackets(Form.AZURE, spelling.on_host, '{{ "route": {old}, "redirect": {new}, "statusCode": 301 }},'),
+    Form.AZURE: _in_brackets(
+        Form.AZURE, spelling.on_host, '{{ "route": {old}, "redirect": {new}, "statusCode": 301 }},'
+    ),
     Form.REDIRECTS_FILE: Writer(spelling.on_host, _in_text(lines.add_to_redirects_file), "{plain_old} {plain_new} 301"),
     Form.NETLIFY_TOML: Writer(
         spelling.on_host,

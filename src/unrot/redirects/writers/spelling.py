@@ -127,7 +127,9 @@ def for_hugo(site: Addresses, move: Move) -> tuple[str, str]:
 
 
 def for_antora(site: Addresses, move: Move) -> tuple[str, str]:
-    old, new = (re.search(r"/modules/([^/]+)/pages/(.+)", page or "") for page in (move.old_page, site.page_at(move.new)))
+    old, new = (
+        re.search(r"/modules/([^/]+)/pages/(.+)", page or "") for page in (move.old_page, site.page_at(move.new))
+    )
     if old is None or new is None:
         raise Unwritable("the module of its old address is not known")
     return old[2] if old[1] == new[1] else f"{old[1]}:{old[2]}", move.new

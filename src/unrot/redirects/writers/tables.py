@@ -75,7 +75,9 @@ def add(form: Form, site: Addresses, file: File, pairs: Sequence[tuple[str, str]
     rules, around = _locate(form, site, file, others[-1] if others else None)
     is_json = file.path.endswith(".json")
     sample = rules.text_of(rules.members[-1]) if rules and rules.members else ""
-    quote = '"' if is_json else edits.quote_of(sample, edits.quote_of(re.sub(r"(?m)^\s*(?:#|//|/?\*).*", "", file.text)))
+    quote = (
+        '"' if is_json else edits.quote_of(sample, edits.quote_of(re.sub(r"(?m)^\s*(?:#|//|/?\*).*", "", file.text)))
+    )
     if form in _RECORDS:
         old_key, new_key, more = _RECORDS[form]
         sample = sample if sample.startswith("{") else ""
@@ -85,7 +87,9 @@ def add(form: Form, site: Addresses, file: File, pairs: Sequence[tuple[str, str]
     if rules:
         # The first rule that matches wins, so a new one must come before a pattern that has its address.
         patterns = (site.rule_for(old.removeprefix(site.base)) or site.rule_for(old) for old, _ in pairs)
-        return rules.added(entries, first=any(rule and (rule.is_implied or has_patterns(rule, rule.old)) for rule in patterns))
+        return rules.added(
+            entries, first=any(rule and (rule.is_implied or has_patterns(rule, rule.old)) for rule in patterns)
+        )
     name = _NAMES.get(form, "redirects")
     if file.path.endswith(".py"):
         return [edits.lines_at_end(file.text, ["", f"{name} = {{", *(f"    {entry}," for entry in entries), "}"])]

@@ -52,7 +52,7 @@ class File:
         newline = first_end[0] if first_end else "\n"
         # Each of these is the offset in `text` of a line end that is two characters long in the file.
         pairs = [end.start() - count for count, end in enumerate(re.finditer("\r\n", self._raw))]
-        pieces = []
+        pieces: list[str] = []
         done = 0
         for splice in sorted(dict.fromkeys(splices), key=lambda splice: (splice.start, splice.end)):
             start, end = (offset + bisect_left(pairs, offset) for offset in (splice.start, splice.end))

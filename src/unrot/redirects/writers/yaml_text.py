@@ -92,7 +92,9 @@ def add_to_plugin(text: str, plugin: str, key: str, pairs: Sequence[tuple[str, s
             return [insertion(item.end_mark.index, ":"), *_below_key(text, item, yaml.ScalarNode("", ""), block)]
         if entry := entry_of(item, plugin):
             name, options = entry
-            return _below_key(text, name, options, block) if _is_empty(options) else add_pairs(text, options, key, pairs)
+            return (
+                _below_key(text, name, options, block) if _is_empty(options) else add_pairs(text, options, key, pairs)
+            )
     raise Unwritable(f"the plugin {plugin} is not listed there")
 
 

@@ -2,7 +2,6 @@
 
 import re
 
-from unrot.sites.redirect import Redirect
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.zola.content import (
@@ -11,6 +10,7 @@ from unrot.sites.generators.zola.content import (
     pages,
     publish,
 )
+from unrot.sites.redirect import Redirect
 from unrot.sites.site import MISSING, ResolvedPath
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
