@@ -10,6 +10,7 @@ from unrot.extract.markdown import FRONT_MATTER
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo.front import Front, read_front, render_option
 from unrot.sites.generators.hugo.mounts import Mount, admits, content_mounts, matches
+from unrot.sites.redirect import Form, Redirect, as_link
 from unrot.sites.settings.data import read_data
 from unrot.sites.settings.value import ABSENT, Setting, Table, merged
 from unrot.sites.site import MARKDOWN
@@ -167,9 +168,9 @@ class HugoContent:
                 return render_option(cascade) not in _NOT_RENDERED
         return True
 
-    def urls(self) -> Iterator[tuple[str, str]]:
+    def urls(self) -> Iterator[tuple[str, str] | Redirect]:
         bundles: dict[str, list[str]] = {}
-        aliases: list[tuple[str, str]] = []
+        aliases: list[Redirect] = []
         listings: dict[tuple[str, str], None] = {}  # pages that need no source, by prefix and path
         for page, front in self._pages():
             folders = self._folders_above(paths.parent(page.logical))
@@ -181,7 +182,12 @@ class HugoContent:
                 bundles.setdefault(folders[0], []).append(url)
             for alias in front.aliases:
                 starts = ("/", prefix) if alias.startswith("/") else (paths.parent(url.rstrip("/")), prefix)
-                aliases += ((paths.join(start or "/", alias), source) for start in starts)
+                # Versions of Hugo differ on where an alias starts, so the other reading is served too.
+                ending = "/" if alias.endswith("/") else ""
+                likely, other = (paths.join(start or "/", alias).rstrip("/") + ending or "/" for start in starts)
+                aliases.append(Redirect(likely, as_link(url), Form.HUGO_ALIASES, Setting(alias), source))
+                if other != likely:
+                    aliases.append(aliases[-1]._replace(old=other, is_implied=True))
             for path in (*folders[-2:], *front.terms):  # the top section, home, and the page's terms
                 listings[prefix, path] = None
         for file in (entry for entry in self.entries if not entry.is_page):
