@@ -20,7 +20,7 @@ _PROBE = re.compile(
     re.IGNORECASE,
 )
 _SCRIPTS = {"php", "asp", "aspx", "jsp", "cgi", "action", "do"}
-_LATER_PAGE = re.compile(r"/page/\d+/?$")
+_PART_OF_A_LIST = re.compile(r"/page/\d+/?$|/(?:19|20)\d\d(?:/\d\d){1,2}/?$|\?m=\d{6,8}$")
 
 
 def choose(before: Record, pages: Sequence[str], traffic: Traffic | None) -> tuple[list[tuple[str, ...]], str]:
@@ -30,8 +30,8 @@ def choose(before: Record, pages: Sequence[str], traffic: Traffic | None) -> tup
     """
     addresses = Addresses(pages)
     read = set(pages)
-    # The last page of a list comes and goes with the length of the list.
-    had = [page for page in before.pages if first_page_of(page) == page and not _LATER_PAGE.search(page)]
+    # A list's last page and a day's archive come and go with their posts. They matter only if they have visitors.
+    had = [page for page in before.pages if first_page_of(page) == page and not _PART_OF_A_LIST.search(page)]
     gone = [page.url for page in before.gone if page.closed_run is None]
     earlier = [page for page in dict.fromkeys([*gone, *had]) if _can_be_asked_for(page) and page not in read]
     chosen: list[tuple[str, ...]] = [(page,) for page in earlier]

@@ -9,6 +9,7 @@ from unrot.history.views import join_traffic
 from unrot.model import Occurrence
 from unrot.results.digest import Coverage, Digest, Entry, GoneRow, PageRow
 from unrot.results.history import Dismissal, Fault, Record, dismissals_on
+from unrot.urls.paths import suffix_of
 
 
 def make_digest(record: Record, today: date, confirm_runs: int | None = None) -> Digest:
@@ -96,6 +97,7 @@ def _rank(
             inbound=record.pages[page].inbound if page in record.pages else 0,
             links=tuple(sorted(entries, key=lambda entry: (entry.at.line, entry.at.column))),
             path=paths.get(page, ""),
+            is_file=page not in record.pages and suffix_of(page.partition("?")[0]) in ("css", "pdf"),
         )
         for page, entries in by_page.items()
     ]

@@ -50,9 +50,14 @@ class Mailer:
         self._server = None if server == "ses" else _read_server(server)
 
     def send(self, recipient: str, news: News) -> Told:
-        message = self._message(recipient, news.subject, "".join(text.render(news.digest, Style(), is_command=False)))
+        body = "".join(text.render(news.digest, Style(), is_command=False))
         page = "".join(html.render(news.digest)).encode(errors="backslashreplace")
-        if len(page) <= _LARGEST_ATTACHMENT:
+        is_attached = len(page) <= _LARGEST_ATTACHMENT
+        ending = "is attached, and says what to do about each link" if is_attached else "is too large to attach"
+        message = self._message(
+            recipient, news.subject, f"{body}\nThe full report on {safe(news.digest.name)} {ending}.\n"
+        )
+        if is_attached:
             message.add_attachment(page, "text", "html", filename="links.html", params={"charset": "utf-8"})
         self._deliver(recipient, message)
         return news.told

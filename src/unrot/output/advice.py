@@ -46,8 +46,8 @@ def advice(verdict: Verdict, at: Occurrence) -> str:
     """One sentence, or none for a link that needs no attention."""
     if not verdict.needs_attention:
         return ""
-    if at.suggestion and at.suggestion.sure:
-        return "Change it to the suggested address."
+    if at.suggestion:
+        return "Change it to the suggested address" + ("." if at.suggestion.sure else ", if that is the right one.")
     if verdict.reason in (Reason.NOT_FOUND, Reason.SOFT_404) and at.role in _BY_ROLE:
         words = _BY_ROLE[at.role]
     else:

@@ -37,6 +37,7 @@ def render(report: Report) -> Iterator[str]:
         report=report,
         name=name,
         headline=_headline(report),
+        lede=_lede(report),
         summary=summary(report, Style()),
         broken=_group_broken(report.broken),
         suspects=site.suspects if site else (),
@@ -59,14 +60,24 @@ def _headline(report: Report) -> str:
     return "No broken link was found" if report.complete else "The run is incomplete"
 
 
+def _lede(report: Report) -> str:
+    read = counted(report.documents, "page" if report.site else "document")
+    counts = ", ".join(f"{report.counts[outcome]:,} {outcome}" for outcome in Outcome if report.counts[outcome])
+    start = "" if report.complete else "Incomplete. "
+    return f"{start}{counted(report.counts.total(), 'link')} in {read}{': ' if counts else ''}{counts}."
+
+
 def _group_broken(findings: Sequence[Finding]) -> grouping.Broken:
     """A link in a page's body needs an edit of its own, even if the footer has the same address."""
-    by_region: dict[str | None, list[Finding]] = defaultdict(list)
+    # What a template makes has one region, or else the same words, on every page.
+    alike: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in findings:
-        for region in dict.fromkeys(at.region for at in finding.occurrences):
-            places = tuple(at for at in finding.occurrences if at.region == region)
-            by_region[region].append(finding._replace(occurrences=places))
-    groups = [grouping.group_broken(part) for part in by_region.values()]
+        places: dict[str | None, list[Occurrence]] = defaultdict(list)
+        for at in finding.occurrences:
+            places[at.region or at.text].append(at)
+        for mark, group in places.items():
+            alike[mark].append(finding._replace(occurrences=tuple(group)))
+    groups = [grouping.group_broken(part) for part in alike.values()]
     widespread = sorted((one for group in groups for one in group.widespread), key=grouping.page_count, reverse=True)
     by_source: dict[str, list[grouping.Use]] = defaultdict(list)
     uses = (use for group in groups for on_a_page in group.by_source.values() for use in on_a_page)

@@ -75,6 +75,7 @@ class PageRow(NamedTuple):
     inbound: int
     links: tuple[Entry, ...]  # one for each place
     path: str = ""  # where traffic lists it; pages that differ only in their queries may share one
+    is_file: bool = False  # a stylesheet or a PDF of a site, whose inbound links are not counted
 
     @property
     def link_count(self) -> int:

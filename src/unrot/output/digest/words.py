@@ -19,6 +19,8 @@ def short(url: str, digest: Digest) -> str:
 
 def weight(row: PageRow) -> str:
     """What a page is ranked by."""
+    if row.is_file:
+        return "a file"
     return counted(row.inbound, "inbound link") if row.views is None else counted(row.views, "view")
 
 
@@ -72,7 +74,7 @@ def _link_headlines(digest: Digest) -> Iterator[str]:
         yield on_top
         return
     yield f"{in_all} on {counted(len(digest.pages), 'page')}{' and in templates' if digest.site_wide else ''}."
-    yield f"First: {on_top}"
+    yield f"Top of the list: {on_top}"
     if 1 < len(leading) < len(digest.pages):
         links = len({entry.url for row in leading for entry in row.links})
         held = views_of(leading)
