@@ -30,7 +30,7 @@ def test_four_hundred_failures_become_six_pages_to_edit(web):
     assert third.returncode == 1
     assert third.out.startswith(
         "348 broken links on 112 pages and in templates.\n"
-"Top of the list: 6 broken links on /pricing, which had 4,100 views.\n"
+        "Top of the list: 6 broken links on /pricing, which had 4,100 views.\n"
     )
     assert "these 6 pages: they hold 22 broken links and 11,000 views" in third.out
     assert outside.paths.count("/status") == 3

@@ -185,14 +185,15 @@ def _snapshot(
 
     # A history needs every fault, so the baseline does not apply.
     purpose = Purpose(Listing(), uses_baseline=False, known_pages=choose_known_pages)
+    effort = runner.Effort.to_monitor(settings)
     if subject.url:
-        result, _ = runner.crawl(target, settings, purpose, watcher, fetcher)
+        result, _ = runner.crawl(target, settings, purpose, watcher, fetcher, effort)
         snapshot = snapshot_of_site(result, settings.site, checks_fragments=settings.fragments)
         snapshot = replace(snapshot, known_pages=answers(result.coverage.known_pages, snapshot, before))
         # The history keeps the cause in the owner's words. What a flag could do about it is said only here.
         notes += (message for message in result.failures if message not in snapshot.problems and " --" in message)
     else:
-        result, pipeline = runner.check([os.path.relpath(subject.folder)], settings, purpose, watcher, fetcher)
+        result, pipeline = runner.check([os.path.relpath(subject.folder)], settings, purpose, watcher, fetcher, effort)
         snapshot = snapshot_of_folder(
             result, pipeline.index, subject, before.pages, checks_fragments=settings.fragments
         )

@@ -16,6 +16,8 @@ from unrot.history.rule import advance
 from unrot.model import Verdict
 from unrot.reasons import Reason
 from unrot.results.history import Answer, PageFacts, Record, Snapshot, Traffic
+from unrot.store import records
+from unrot.store.backends import open_store
 
 pytestmark = pytest.mark.usefixtures("tree")
 
@@ -156,6 +158,30 @@ def test_pages_that_differ_by_their_queries_get_their_own_views(web, form):
     for report in (ran, cli_json("report", site.url, "--db", "h.db", *options)):
         views = {row["page"].removeprefix(site.url): row["views"] for row in report["internal"]}
         assert (views, dead_pages(report, site)) == ({"/": 55, "/?p=7": 32, "/?p=8": 4}, [("/?p=9", 20)])
+
+
+def test_a_page_with_a_query_is_matched_by_its_title_alone(web):
+    def publish(titles):
+        pages = {f"/index.php?id={number}": titled(title) for number, title in titles.items()}
+        site.routes.clear()
+        site.routes.update(pages | {"/": page(*pages)})
+
+    site = web.site()
+    publish({1: "Opening hours", 2: "Winter sale", 3: "Staff"})
+    monitor(site.url, "h.db")
+    publish({3: "Staff", 4: "Opening hours"})
+    for _ in range(2):
+        targets = [row["suggestion"] and row["suggestion"]["link"] for row in monitor(site.url, "h.db")["dead_pages"]]
+        assert targets == [f"{site.url}/index.php?id=4", None]
+
+
+def test_a_previews_token_in_the_traffic_is_not_stored(web):
+    token = "?preview=f00dfeed5ecret99"
+    site = web.site({f"/{token}": page(f"/a{token}"), f"/a{token}": page("/lost")})
+    report = monitor(f"{site.url}/{token}", "h.db", "--confirm-runs", "1", *traffic({f"/a{token}": 7}))
+    assert [row["views"] for row in report["internal"]] == [7]
+    record = open_store("h.db").read(lambda connection: records.load(connection, report["target"]))
+    assert record.traffic.views == {"/a": 7}
 
 
 URL = "https://site.dev/a"

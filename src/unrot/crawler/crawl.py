@@ -102,7 +102,7 @@ class Crawl:
             return
         with self.pipeline.timing("known pages"):
             # Choosing may read a large log, or ask a service and wait for its answer.
-            pages = await asyncio.to_thread(choose, real_pages(site))
+            pages = await asyncio.to_thread(choose, [self.pipeline.access.redact(page) for page in real_pages(site)])
             KnownPages(site, self._checker, self.pipeline.url_filter, trusted=trusted).ask(pages)
             await self._drain()
 

@@ -9,7 +9,7 @@ from unrot.results.history import PageFacts, Traffic
 from unrot.traffic.tally import kept_query
 from unrot.urls import web
 from unrot.urls.page_paths import clean_path, join_key, site_name
-from unrot.urls.secrets import redact
+from unrot.urls.secrets import REDACTED, redact
 
 _TRACKING = ("utm_", "mtm_", "pk_", "fbclid", "gclid", "msclkid")
 
@@ -18,16 +18,17 @@ class Addresses:
     """How a site's pages are named in its traffic."""
 
     def __init__(self, pages: Sequence[str]) -> None:
-        """The first page is on the main site."""
+        """The first page is on the main site. Their addresses are redacted, and a secret tells no pages apart."""
         self.origin = web.origin_of(pages[0]) if pages else ""
         self._pages = set(pages)
         self._site = site_of(self.origin)
         self._parameters: dict[str, set[str]] = defaultdict(set)  # by path
         for page in pages:
             if "?" in page and site_of(web.origin_of(page)) == self._site:
-                url = web.parsed(redact(page))
-                names = (name for name, _ in parse_qsl(url.search[1:], keep_blank_values=True))
-                self._parameters[_path_of(page)].update(name for name in names if not name.startswith(_TRACKING))
+                pairs = parse_qsl(page.partition("#")[0].partition("?")[2], keep_blank_values=True)
+                self._parameters[_path_of(page)].update(
+                    name for name, value in pairs if REDACTED not in value and not name.startswith(_TRACKING)
+                )
 
     @property
     def parameters(self) -> Set[str]:

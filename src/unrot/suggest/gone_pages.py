@@ -1,5 +1,6 @@
 """Proposes a live page for each of a monitored site's own pages that is gone."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from unrot.model import Remedy, Suggestion, Verdict
@@ -21,6 +22,8 @@ def answers(verdicts: Mapping[str, Verdict], snapshot: Snapshot, before: Record)
         if verdict.reason is Reason.MOVED_PERMANENTLY and verdict.final_url in snapshot.pages
     ]
     targets = _match(texts, snapshot.pages, moves) if texts else {}
+    with_queries = {page: titles.get(page, "") for page in texts if "?" in page}
+    targets |= _by_title(with_queries, snapshot.pages, before) if with_queries else {}
     were_gone = {page.url for page in before.gone}
     return {
         page: Answer(verdict, Suggestion(targets[page], Remedy.MOVED, sure=False) if page in targets else None)
@@ -35,7 +38,24 @@ def _match(
     found = {}
     for origin in {web.origin_of(page) for page in dead}:
         live = {page: facts.title for page, facts in pages.items() if web.origin_of(page) == origin}
-        own_moves = [(old, new) for old, new in moves if new and new in live and web.origin_of(old) == origin]
         own_dead = {page: [*filter(None, texts)] for page, texts in dead.items() if web.origin_of(page) == origin}
-        found.update(Matcher(live, own_moves).match_all(own_dead))
+        own_moves = [(old, new) for old, new in moves if new and new in live and web.origin_of(old) == origin]
+        # The matcher compares paths, so it would take `/index.php?id=5` and `/index.php?id=9` for one page.
+        matcher = Matcher({page: title for page, title in live.items() if "?" not in page}, own_moves)
+        found.update(matcher.match_all({page: texts for page, texts in own_dead.items() if "?" not in page}))
     return found
+
+
+def _by_title(dead: Mapping[str, str], pages: Mapping[str, PageFacts], before: Record) -> dict[str, str]:
+    """For pages whose addresses say nothing: the one new page that has the title which only the dead one had."""
+    had = Counter(facts.title for facts in before.pages.values())
+    had.update(page.title for page in before.gone if page.closed_run is None)
+    has: dict[str, list[str]] = defaultdict(list)
+    for page, facts in pages.items():
+        has[facts.title].append(page)
+    proposed = {page.url for page in before.gone if page.suggestion}
+    return {
+        page: has[title][0]
+        for page, title in dead.items()
+        if title and len(has[title]) == 1 and (had[title] == 1 or page in proposed)
+    }
