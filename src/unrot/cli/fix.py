@@ -61,7 +61,9 @@ def fix(inputs: list[str], settings: Settings) -> int:
         console.say("note", note)
     _summarise(plan, settings, outcome)
     if dashboard and not plan.problems:
-        dashboard.send_fixes(plan.patch(LEAST).data, plan.pull_request)
+        is_whole = not (settings.since or settings.files_from)
+        if unsent := dashboard.send_fixes(plan.patch(LEAST).data, plan.pull_request, inputs, is_whole_patch=is_whole):
+            console.say("note", unsent)
     if plan.problems:
         return FAILED
     is_broken = plan.still_broken if settings.write or settings.pull_request else plan.had_broken_links
