@@ -285,6 +285,13 @@ def test_a_link_that_cannot_be_mended_stops_the_move(tree):
     assert Path("docs/stack.md").exists()
 
 
+def test_an_anchor_that_the_new_site_spells_otherwise_stops_the_move(tree):
+    tree({"mkdocs.yml": "site_name: K", "docs/index.md": "", "load.md": "# Load & fire\n\n[up](#load--fire)\n"})
+    done = cli("mv", "load.md", "docs")
+    assert done.returncode == 2
+    assert "load.md:3:" in done.err
+
+
 def test_fix_fails_on_a_link_that_it_cannot_mend(tree):
     tree(UNWRITABLE)
     commit()

@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot.errors import InputError
+from unrot.extract.failures import as_input_error
 from unrot.extract.formats import WITH_ANCHORS
 from unrot.fix.moves.moves import Moves, moves_of
 from unrot.fix.moves.redirects import plan_redirects
@@ -11,7 +13,7 @@ from unrot.fix.moves.relinker import Relinker
 from unrot.fix.moves.sections import with_moved_sections
 from unrot.local.index import Index
 from unrot.local.reader import Reader
-from unrot.model import Document, Occurrence
+from unrot.model import Document, Occurrence, Outcome, RemoteTarget, Use
 from unrot.run.pipeline import occurrence_of
 from unrot.urls import paths
 from unrot.workspace.disk import DiskTree
@@ -52,7 +54,8 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
     relinker = Relinker(index.reader, MovedTree(tree, moves.origins, dict(texts)), moves)
     left: list[Occurrence] = []
     mended = 0
-    for result in relinker.relink(moved, _likely(index, moves)):
+    likely = _likely(index, moves)
+    for result in relinker.relink(moved, likely):
         path = result.document.path
         unmended = list(result.left)
         if _is_a_symbolic_link(tree, documents[path].path):
@@ -61,6 +64,12 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
             texts[path] = result.after
             mended += len(result.rewritten)
         left += (occurrence_of(documents[path], use) for use in unmended)
+    after = Index(relinker.reader, workers=0)
+    named = {(at.source, at.line) for at in left}
+    for document in moved:
+        if document.path in likely or document.path in texts:
+            newly_broken = _newly_broken(index, documents[document.path], after, document)
+            left += (at for at in newly_broken if (at.source, at.line) not in named)
     home = next((document.home for document in moved), paths.parent(old))
     unpublished = list(_unpublished(index.reader, relinker.reader, moves, home))
     redirects, notes = 0, list[str]()
@@ -100,6 +109,26 @@ def _likely(index: Index, moves: Moves) -> set[str]:
     old_paths = {step for path in moves.files for step in paths.ancestors(path)}
     users = {user.path for path in old_paths for user in index.users_of(path)}
     return {moves.after(path) for path in (*moves.files, *users)}
+
+
+def _newly_broken(before: Index, old: Document, after: Index, new: Document) -> list[Occurrence]:
+    """What a check would say. A page that changes its site or its format may lose anchors, though every path holds."""
+
+    def broken(index: Index, document: Document) -> list[Use]:
+        with as_input_error():
+            uses = index.reader.read(document).uses()
+        return [
+            use
+            for use in uses
+            if not isinstance(use.target, RemoteTarget) and index.judge(use.target).outcome is Outcome.BROKEN
+        ]
+
+    try:
+        now = broken(after, new)
+        old_lines = {use.link.line for use in broken(before, old)} if now else set()
+    except InputError:
+        return []
+    return [occurrence_of(old, use) for use in now if use.link.line not in old_lines]
 
 
 def _is_a_symbolic_link(tree: DiskTree, path: str) -> bool:
