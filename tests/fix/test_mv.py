@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import pytest
+import yaml
 
 from support.git import commit, git
 from support.runs import cli
@@ -199,6 +200,23 @@ def test_fix_does_the_same_after_a_commit(tree, case):
     commit()
     assert cli("fix", "--offline", "--write").returncode == 0
     assert files_on_disk() == expected(move, files)
+
+
+@pytest.mark.parametrize("by", ["mv", "fix"])
+def test_the_old_address_gets_a_redirect(tree, by):
+    tree(
+        {"hugo.toml": "", "content/_index.md": "[a](/load/)\n", "content/load.md": "---\ntitle: Load\n---\n[a](../)\n"}
+    )
+    commit()
+    if by == "mv":
+        done = cli("mv", "content/load.md", "content/guide/load.md")
+    else:
+        git_mv("content/load.md", "content/guide/load.md")
+        done = cli("fix", "--offline", "--write")
+    assert (done.returncode, "1 redirect" in done.err) == (0, True)
+    assert Path("content/_index.md").read_text() == "[a](/guide/load/)\n"
+    _, front_matter, body = Path("content/guide/load.md").read_text().split("---\n")
+    assert (yaml.safe_load(front_matter), body) == ({"title": "Load", "aliases": ["/load/"]}, "[a](../../)\n")
 
 
 def test_fix_does_not_move_a_link_twice(tree):

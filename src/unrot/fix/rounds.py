@@ -10,12 +10,12 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from unrot.fix.moves.from_git import RecentMoves, follow_earlier, follow_recent, follow_sections, recent_moves
-from unrot.fix.moves.redirects import plan_redirects
 from unrot.fix.moves.relinker import Relinked
 from unrot.fix.plan import Plan
 from unrot.fix.planner import Planner
 from unrot.model import Finding, Occurrence, Outcome, Remedy, Verdict
 from unrot.reasons import Reason
+from unrot.redirects.moves import plan_for_moves
 from unrot.results.result import Result
 from unrot.run.pipeline import Pipeline, occurrence_of
 from unrot.suggest.local import whole_log
@@ -114,10 +114,11 @@ class _Rounds:
                     plan.had_broken_links = True
 
     def _add_redirects(self, recent: RecentMoves) -> None:
-        redirects = plan_redirects(recent.before, self._index.reader, recent.moves, self._pipeline.home)
-        self._plan.absorb(self._planner.plan_texts(redirects.texts), ())
-        self._plan.redirects = redirects.added
-        self._plan.notes += tuple(redirects.notes)
+        edits = {change.document.path: change.after for change in self._plan.changes}
+        redirects = plan_for_moves(recent.before, edits, recent.moves.files, self._pipeline.home)
+        self._plan.absorb(self._planner.plan_texts(redirects.edits), ())
+        self._plan.redirects = len(redirects.written)
+        self._plan.notes += tuple(line for advice in redirects.advice for line in advice.split("\n"))
 
 
 def _is_remote(finding: Finding) -> bool:

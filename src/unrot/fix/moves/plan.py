@@ -8,7 +8,7 @@ from unrot.errors import InputError
 from unrot.extract.failures import as_input_error
 from unrot.extract.formats import WITH_ANCHORS
 from unrot.fix.moves.moves import Moves, moves_of
-from unrot.fix.moves.redirects import plan_redirects
+from unrot.fix.moves.redirects import redirects_for_planned
 from unrot.fix.moves.relinker import Relinker
 from unrot.fix.moves.sections import with_moved_sections
 from unrot.local.index import Index
@@ -74,10 +74,9 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
     unpublished = list(_unpublished(index.reader, relinker.reader, moves, home))
     redirects, notes = 0, list[str]()
     if redirect:
-        added = plan_redirects(index.reader, relinker.reader, moves, home)
-        redirects = added.added
-        notes += added.notes
-        texts.update(added.texts)
+        added = redirects_for_planned(index.reader, moves, texts, home)
+        redirects, notes = len(added.written), added.advice
+        texts.update(added.edits)
     rewrites = {}
     for path, text in texts.items():
         is_new = not relinker.reader.tree.is_file(path)
