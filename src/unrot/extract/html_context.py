@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from turbohtml import Element, Node
@@ -56,18 +57,31 @@ def relations_of(element: Element) -> list[str]:
 
 
 def marking_of(tree: Node, uses: Sequence[Use], loaded_by_styles: Iterable[str]) -> Marking:
-    resources = {to for element, attribute, to in uses if _loads(element, attribute)}
-    for_programs = {element for element, _, _ in uses if element.tag == "link" and _is_for_programs(element)}
+    """A resource is what a browser requests with no click."""
+    resources = set(loaded_by_styles)
+    for_programs = set()
+    for element, attribute, to in uses:
+        tag = element.tag
+        if tag in ("a", "area"):
+            if attribute not in ("href", "xlink:href"):
+                resources.add(to)
+        elif tag == "link":
+            if not _LOADED_RELATIONS.isdisjoint(relations_of(element)):
+                resources.add(to)
+            elif _is_for_programs(element.attr("rel") or "", element.attr("type") or ""):
+                for_programs.add(element)
+        elif tag != "meta" or element.attr("http-equiv") is None:  # Previews load a sharing image.
+            resources.add(to)
     title = tree.select_one("head > title")
     canonical = tree.select_one("head > link[rel~=canonical i][href]")
-    directives = (meta.attr("content") or "" for meta in tree.select("meta:is([name=robots i], [name=unrot i])"))
+    directives = [meta.attr("content") or "" for meta in tree.select("meta:is([name=robots i], [name=unrot i])")]
     return Marking(
-        resources=frozenset(resources.union(loaded_by_styles)),
+        resources=frozenset(resources),
         nofollow=_only_named_by(set(tree.select(_NOT_TO_FOLLOW)), uses),
         machine=_only_named_by(for_programs, uses),
         title=_shortened(title.text) if title else "",
         canonical=(canonical.attr("href") or "").strip() if canonical else "",
-        robots=frozenset(re.findall(r"[\w-]+", " ".join(directives).lower())),
+        robots=frozenset(word for directive in directives for word in re.findall(r"[\w-]+", directive.lower())),
     )
 
 
@@ -78,26 +92,12 @@ def _only_named_by(elements: set[Element], uses: Sequence[Use]) -> frozenset[str
     return frozenset(named - {to for element, _, to in uses if to in named and element not in elements})
 
 
-def _loads(element: Element, attribute: str | None) -> bool:
-    """Whether a browser requests this with no click. A sharing image counts too, since previews load it."""
-    tag = element.tag
-    if tag in ("a", "area"):
-        return attribute not in ("href", "xlink:href")
-    if tag == "link":
-        return not _LOADED_RELATIONS.isdisjoint(relations_of(element))
-    if tag == "meta":
-        return element.attr("http-equiv") is None
-    return True
-
-
-def _is_for_programs(link: Element) -> bool:
+@lru_cache(maxsize=256)  # A site's template writes the same few on every page.
+def _is_for_programs(relations: str, media_type: str) -> bool:
     """A feed, an API or a short address. A relation that is itself a URL is some software's own (RFC 8288, 2.1.2)."""
-    relations = relations_of(link)
-    if not _LOADED_RELATIONS.isdisjoint(relations):
-        return False
-    if (link.attr("type") or "").partition(";")[0].strip().lower() not in _PAGE_TYPES:
+    if media_type.partition(";")[0].strip().lower() not in _PAGE_TYPES:
         return True
-    return any(relation in _MACHINE_RELATIONS or "://" in relation for relation in relations)
+    return any(relation in _MACHINE_RELATIONS or "://" in relation for relation in relations.lower().split())
 
 
 def label_of(element: Element) -> str | None:
