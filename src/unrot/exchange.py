@@ -116,12 +116,13 @@ class Request(NamedTuple):
 
 
 class ParsedPage(NamedTuple):
-    """A page as a worker of a cluster has parsed it, which spares the coordinator that work."""
+    """A page as another process has parsed it, here or in a cluster, which spares this one that work."""
 
     refs: list[tuple[str, Kind]]
     base: str | None
     anchors: PackedAnchors | None
     marking: Marking
+    looks_plain: bool  # whether nothing in its bytes calls for a closer look
 
 
 class View(NamedTuple):

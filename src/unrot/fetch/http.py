@@ -8,6 +8,7 @@ to more than the sockets that can be spared, the clients that have been idle lon
 import asyncio
 import time
 import zlib
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache, partial
@@ -311,7 +312,7 @@ async def _read(response: wreq.Response, depth: Depth) -> tuple[bytes, bool]:
     chunks: list[memoryview] = []
     try:
         room = _MOST_BYTES[depth]
-        async with asyncio.timeout(None if depth else _PREVIEW_SECONDS):
+        async with nullcontext() if depth else asyncio.timeout(_PREVIEW_SECONDS):
             async for chunk in response.stream():
                 if isinstance(chunk, memoryview):
                     chunks.append(chunk)

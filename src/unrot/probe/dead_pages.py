@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.exchange import Depth, Observation, Request
 from unrot.model import Outcome, Verdict
 from unrot.probe import wording
@@ -25,11 +26,11 @@ _FOR_SALE = (
     r"|(?:this )?domain(?: name)? (?:for sale|parked|has expired)"
     r"|buy this domain|parked domain|diese domain (?:steht zum verkauf|kaufen)"
 )
-_IS_FOR_SALE = re.compile(rf"(?:{_FOR_SALE})(?:\W.{{0,40}})?")
-_SAYS_FOR_SALE = re.compile(_FOR_SALE + r"|related searches|make an offer")
-_PARKING_SCRIPT = re.compile(rb"""(?:src|href)=["']?[^ >]*(?:sedoparking\.com|parkingcrew\.net|bodis\.com)""")
-_LANDER = re.compile(rb"""location(?:\.href)?\s*=\s*["']/lander\b""")
-_DATE_OF_PUBLICATION = re.compile(rb"article:published_time|datePublished|(?s:<article[\s>].{0,3000}?<time[\s>])")
+_IS_FOR_SALE = lazy.pattern(rf"(?:{_FOR_SALE})(?:\W.{{0,40}})?")
+_SAYS_FOR_SALE = lazy.pattern(_FOR_SALE + r"|related searches|make an offer")
+_PARKING_SCRIPT = lazy.pattern(rb"""(?:src|href)=["']?[^ >]*(?:sedoparking\.com|parkingcrew\.net|bodis\.com)""")
+_LANDER = lazy.pattern(rb"""location(?:\.href)?\s*=\s*["']/lander\b""")
+_DATE_OF_PUBLICATION = lazy.pattern(rb"article:published_time|datePublished|(?s:<article[\s>].{0,3000}?<time[\s>])")
 _A_SENTENCE = 40  # characters
 _A_PARAGRAPH = 200
 _ON_ONE_SIGN = Verdict.unsure(Reason.SOFT_404, "on one sign only")

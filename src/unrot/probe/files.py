@@ -4,19 +4,19 @@ import re
 
 from unrot.exchange import Observation
 
-_FILE_SUFFIX = re.compile(
-    r"\.(?:pdf|epub|docx?|xlsx?|pptx?|od[tsp]|csv|json|xml|txt|ics|zip|t?gz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk"
-    r"|jar|whl|iso|png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|ogg|wav|mov|woff2?|ttf|css|m?js|wasm|webmanifest)",
-    re.IGNORECASE,
-)
+_FILE_SUFFIXES = {
+    *("pdf", "epub", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "csv", "json", "xml", "txt"),
+    *("ics", "zip", "gz", "tgz", "bz2", "xz", "7z", "rar", "tar", "exe", "msi", "dmg", "pkg", "deb", "rpm", "apk"),
+    *("jar", "whl", "iso", "png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "ico", "mp3", "mp4", "webm", "ogg"),
+    *("wav", "mov", "woff", "woff2", "ttf", "css", "js", "mjs", "wasm", "webmanifest"),
+}
 
 
 def file_suffix(url: str) -> str:
     """Such as `.pdf`, if the URL's path ends in a suffix that no web page has."""
-    path = url.partition("?")[0]
-    suffix = path[path.rfind(".") :]
+    _, dot, suffix = url.partition("?")[0].rpartition(".")
     # The host `https://site.zip` is followed by a slash, so it is never taken for a file.
-    return suffix.lower() if _FILE_SUFFIX.fullmatch(suffix) else ""
+    return f".{suffix.lower()}" if dot and suffix.lower() in _FILE_SUFFIXES else ""
 
 
 def is_page_in_place_of_file(page: Observation) -> bool:

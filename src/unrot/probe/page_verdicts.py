@@ -1,10 +1,11 @@
 """From a fetched page to the verdict on one of its fragments."""
 
-from unrot.exchange import MARKDOWN_SOURCE, Observation
+from unrot.exchange import MARKDOWN_SOURCE, Depth, Observation, ParsedPage
 from unrot.extract import formats
-from unrot.extract.content import Content
+from unrot.extract.content import Content, Syntax
 from unrot.extract.slugs import github_anchors
 from unrot.model import Outcome, PackedAnchors, Verdict
+from unrot.probe.plain_pages import looks_plain
 from unrot.probe.policy import FinalResponse
 from unrot.probe.quirks import quirk_for
 from unrot.probe.render import is_placeholder
@@ -17,8 +18,10 @@ from unrot.urls import web
 
 def anchors_of(page: Observation, content: Content | None = None) -> PackedAnchors | None:
     """None for a page whose fragments are its viewer's business, such as a PDF or plain text."""
-    if page.parsed and not page.loaded_icons:
-        return page.parsed.anchors
+    if page.parsed:
+        if not page.loaded_icons:
+            return page.parsed.anchors
+        content = None  # What was made of a page that another process has parsed holds only its links.
     if page.request.side_request == MARKDOWN_SOURCE:
         anchors = github_anchors(formats.read("markdown", page.body, page.charset))
     elif "html" in page.media_type or (not page.media_type and formats.looks_like_html(page.body)):
@@ -32,6 +35,13 @@ def anchors_of(page: Observation, content: Content | None = None) -> PackedAncho
         doubt = Reason.NEEDS_JAVASCRIPT if is_placeholder(page) or sends_fragments_on(page.body) else anchors.doubt
         anchors = anchors._replace(names=anchors.names | page.loaded_icons, hinted=hinted, doubt=doubt)
     return PackedAnchors.pack(anchors if page.complete else anchors._replace(doubt=Reason.TRUNCATED))
+
+
+def parse_page(page: Observation) -> ParsedPage:
+    """For a web page, in another process than the one that judges it."""
+    content = formats.read("html", page.body, page.charset, Syntax(context=True))
+    refs = list(content.refs) if page.request.depth is Depth.LINKS else []
+    return ParsedPage(refs, content.base, anchors_of(page, content), content.marking, looks_plain(page.body))
 
 
 def why_unreadable(final: FinalResponse) -> str | None:

@@ -5,6 +5,8 @@ would object to: the tests hold every rule's examples to that.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from unrot.exchange import Observation
 from unrot.probe.challenges import may_be_challenge
@@ -20,27 +22,50 @@ _TELLING_TAGS = re.compile(
     rb"<[thsimTHSIM](?:(?i:itle|[12])[\s>](?:[^<]{1,300}|<(?!(?i:script|iframe|meta|/title|/h))){0,16}+"
     rb"|(?i:cript|frame|eta[^>]{0,2000}refresh))"
 )
-_CUES = re.compile(
-    rb"404|410|found|find|exist|missing|available|removed|deleted|such|sale|parked|domain|moment|human|robot|challenge"
-    rb"|browser|pardon|nothing|suspend|deactivated|disabled|expired|paused|configured|connected|gesperrt|suspensa"
-    rb"|default|nginx|maintenance|exceeded"
-    rb"|continu|privacy|consent|age verif|are you|bevor sie|avant d|"
-    rb"bot ver|a bot|refresh|gefunden|trouv|encontrada|trovata|gevonden|hittades|znaleziono|[\xd0\xd1\xe3-\xed]"
+CUES = (
+    *(b"404", b"410", b"found", b"find", b"exist", b"missing", b"available", b"removed", b"deleted", b"such"),
+    *(b"nothing", b"gefunden", b"trouv", b"encontrada", b"trovata", b"gevonden", b"hittades", b"znaleziono"),
+    *(bytes([first]) for first in (0xD0, 0xD1, *range(0xE3, 0xEE))),  # Russian, Chinese, Japanese and Korean letters
+    *(b"sale", b"parked", b"domain"),
+    *(b"suspend", b"deactivated", b"disabled", b"expired", b"paused", b"configured", b"connected", b"gesperrt"),
+    *(b"suspensa", b"default", b"nginx", b"maintenance", b"exceeded"),
+    *(b"moment", b"human", b"robot", b"challenge", b"browser", b"pardon", b"bot ver", b"a bot", b"refresh"),
+    *(b"continu", b"privacy", b"consent", b"age verif", b"are you", b"bevor sie", b"avant d"),
 )
+_RUNS_OR_EMBEDS = re.compile(rb"<(?:script|iframe)")
 _NOT_FOUND = re.compile(rb"ound(?<=(?:ot|be) [fF]ound)")  # A pattern that starts with fixed bytes is found fastest.
+
+
+def _any_of(words: Iterable[bytes]) -> re.Pattern[bytes]:
+    """With the words grouped by their first letter, a search takes 3 µs for a page's headings in place of 13."""
+    endings = defaultdict(list)
+    for word in words:
+        endings[word[:1]].append(re.escape(word[1:]))
+    return re.compile(b"|".join(re.escape(first) + b"(?:%b)" % b"|".join(rest) for first, rest in endings.items()))
+
+
+ANY_CUE = _any_of(CUES)
 
 
 def is_plain(page: Observation) -> bool:
     body = page.body
     if page.status != 200 or not _TELLING_HEADERS.isdisjoint(page.headers):
         return False
-    tags = b"".join(_TELLING_TAGS.findall(body, 0, 65536)).lower()
-    if _CUES.search(tags) or _may_say_missing(body) or (body and file_suffix(page.url)):
+    if not body:
+        return True
+    if file_suffix(page.url):
         return False
-    if b"<script" in tags or b"<iframe" in tags:
+    return page.parsed.looks_plain if page.parsed else looks_plain(body)
+
+
+def looks_plain(body: bytes) -> bool:
+    tags = b"".join(_TELLING_TAGS.findall(body, 0, 65536)).lower()
+    if ANY_CUE.search(tags) or _may_say_missing(body):
+        return False
+    if _RUNS_OR_EMBEDS.search(tags):
         may_be_parked = b"/lander" in body or b"parking" in body or b"bodis" in body
         return not (may_be_parked or may_hold_wall(body) or may_be_challenge(body) or may_navigate(body))
-    return b"onload" not in body[:600] or not may_navigate(body)
+    return body.find(b"onload", 0, 600) < 0 or not may_navigate(body)
 
 
 def _may_say_missing(body: bytes) -> bool:

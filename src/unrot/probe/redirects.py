@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from unrot import lazy
 from unrot.exchange import Observation, Purpose, Request
 from unrot.model import Verdict
 from unrot.probe.policy import History, Policy
@@ -15,11 +16,11 @@ REDIRECTS = (301, 302, 303, 307, 308)
 _BROWSERS_LIMIT = 20
 _MOST_VISITS = 5  # of one URL, while its cookies keep changing
 _LONGEST_REFRESH = 15  # seconds. A later one ends a session or reloads the news; the page itself is there.
-_REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_REFRESH = lazy.pattern(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
 _MARKETS = ["hugedomains.com", "sedo.com", "afternic.com", "dan.com", "buydomains.com", "domainmarket.com"]
 _MARKETS += ["atom.com", "brandbucket.com", "forsale.godaddy.com", "sedoparking.com"]
 _LOCALE = r"/[a-z]{2}(?:[-_][a-z]{2,4})?"
-_HOME = re.compile(rf"(?:{_LOCALE})?(?:/(?:index|default|home|homepage|welcome|start|main)(?:\.\w+)?)?/*", re.I)
+_HOME = lazy.pattern(rf"(?:{_LOCALE})?(?:/(?:index|default|home|homepage|welcome|start|main)(?:\.\w+)?)?/*", re.I)
 
 
 def follow_redirect(history: History, policy: Policy) -> Request | Verdict | None:

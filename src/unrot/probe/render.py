@@ -3,6 +3,7 @@
 import re
 from http import HTTPStatus
 
+from unrot import lazy
 from unrot.exchange import Depth, Failure, Observation, Purpose, RenderMode, Request
 from unrot.extract import formats
 from unrot.extract.content import decode
@@ -16,8 +17,8 @@ from unrot.probe.scripts import announces_redirect, may_navigate
 from unrot.reasons import Reason
 from unrot.urls import web
 
-_HEADING = re.compile(rb"<[hH][123][\s>]")
-_MOUNT_POINT = re.compile(
+_HEADING = lazy.pattern(rb"<[hH][123][\s>]")
+_MOUNT_POINT = lazy.pattern(
     rb"""id=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|swagger-ui|redoc|react-root)["'\s>]"""
 )
 # These are compiled on first use, since few pages get that far.

@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+from unrot import lazy
 from unrot.exchange import Observation
 from unrot.extract import formats
 from unrot.probe.outlines import is_short, outline_of
@@ -25,7 +26,7 @@ _ONLY_REDIRECTS = (
     rf"""(?P<quote>["'`])(?P<address>(?:(?!\$\{{)[^"'`])+)(?P=quote)(?:\+{_LOCATION}\.(?:hash|search))*"""
     r"[);}]*(?(timer),(?P<delay>\d{1,9})\);?)"
 )
-_NAVIGATES = re.compile(rb"location(?:(?:\.href|\.pathname)?\s*=[^=]|\.replace\(|\.assign\()")
+_NAVIGATES = lazy.pattern(rb"location(?:(?:\.href|\.pathname)?\s*=[^=]|\.replace\(|\.assign\()")
 _ON_A_FRAGMENT = (
     rb"\bif\s*\([^;{}]{0,80}location\.hash[^;]{0,120}?location(?:(?:\.href)?\s*=(?!=)|\.replace\(|\.assign\()"
     rb"[^;]{0,200}\+\s*(?:window\.)?location\.hash"

@@ -16,7 +16,7 @@ from unrot.probe.plain_pages import is_plain
 from unrot.probe.policy import FinalResponse, Policy
 from unrot.probe.quirks import quirk_for
 from unrot.probe.redirects import location_of, lost_at_home, lost_on_a_forge, sold_on_a_market
-from unrot.probe.render import can_render, wants_browser
+from unrot.probe.render import can_render, has_scripts, wants_browser
 from unrot.probe.visit import LinkProbe, with_verdict
 from unrot.probe.walls import stop_at_login
 from unrot.reasons import Reason
@@ -77,7 +77,10 @@ def step(first: Request, seen: Sequence[Observation], policy: Policy) -> Request
 
 
 def _is_usual(page: Observation) -> bool:
-    return is_plain(page) and not wants_browser(page) and not _may_load_icons(page)
+    if not is_plain(page):
+        return False
+    may_need_browser = page.request.rendering and has_scripts(page)
+    return not (may_need_browser and (wants_browser(page) or _may_load_icons(page)))
 
 
 def _may_load_icons(page: Observation) -> bool:
@@ -96,7 +99,7 @@ def stop_at_gate(probe: LinkProbe, final: FinalResponse) -> Verdict | None:
 def detect_dead_page(probe: LinkProbe, final: FinalResponse) -> Request | Verdict | None:
     if final.page.status != 200 or not final.page.body or is_plain(final.page):
         return None
-    from unrot.probe.dead_pages import judge_page  # Its patterns take 5 ms to compile.
+    from unrot.probe.dead_pages import judge_page  # Few pages get this far.
 
     return judge_page(probe, final.page)
 

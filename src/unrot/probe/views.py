@@ -5,9 +5,9 @@ the very view that a made-up address gets, or it moves on to the home page. The 
 suspicion.
 """
 
-import re
 from http import HTTPStatus
 
+from unrot import lazy
 from unrot.exchange import Observation, Request, View
 from unrot.model import Outcome, Verdict
 from unrot.probe import wording
@@ -23,8 +23,8 @@ from unrot.reasons import Reason
 from unrot.urls import web
 
 _MADE_UP_NUMBER = "987654321"  # An API may refuse a word where it expects a number, and that is no 404.
-_TAG = re.compile(rb"<(?!script|link|style|meta)[a-z][\w-]*")
-_SCRIPT = re.compile(rb"<script[^>]*>[^<]{0,200}")
+_TAG = lazy.pattern(rb"<(?!script|link|style|meta)[a-z][\w-]*")
+_SCRIPT = lazy.pattern(rb"<script[^>]*>[^<]{0,200}")
 _A_PARAGRAPH = 200  # characters
 _LIKE_A_MADE_UP_ADDRESS = "a made-up address shows the same"
 

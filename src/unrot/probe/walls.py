@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.exchange import Observation
 from unrot.model import Verdict
 from unrot.probe.policy import History, Policy
@@ -50,20 +51,20 @@ WALL_HEADERS = frozenset(wall.header.name for wall in WALLS if wall.header)
 _ORIGIN_FAULTS = frozenset({500, 502, 504, *range(520, 531)})
 # Hosts whose refusals are known to be aimed at programs.
 _WALLED_HOSTS = {"linkedin.com": "LinkedIn", "reddit.com": "Reddit"}
-CHALLENGE_TITLE = re.compile(
+CHALLENGE_TITLE = lazy.pattern(
     r"(?:just a moment|one moment,? please|client challenge|checking your browser.*|pardon our interruption"
     r"|(?:please )?verify(?:ing)? (?:that )?you(?: are|'re) (?:a )?human|are you a (?:robot|human)|robot check"
     r"|human verification|bot verification|making sure you're not a bot|robot challenge screen|bot challenge)\W*",
     re.IGNORECASE,
 )
 
-_LOGIN_PATH = re.compile(
+_LOGIN_PATH = lazy.pattern(
     r"/(?:log[-_]?in|log[-_]?on|sign[-_]?in|authwall|sso|servicelogin|wp-login|sessions?/new|oauth2?/(?:v\d/)?authorize)"
     r"(?:\.\w{3,5})?/?$",
     re.IGNORECASE,
 )
 _LOGIN_HOSTS = ("accounts.google.com", "login.microsoftonline.com", "login.live.com", "cloudflareaccess.com")
-_RETURN_KEYS = re.compile(r"[?&](?:next|continue|return(?:_?to|_?url)?|redirect(?:_?to|_?ur[il])?|rd)=([^&]+)", re.I)
+_RETURN_KEYS = lazy.pattern(r"[?&](?:next|continue|return(?:_?to|_?url)?|redirect(?:_?to|_?ur[il])?|rd)=([^&]+)", re.I)
 
 
 def may_hold_wall(body: bytes) -> bool:

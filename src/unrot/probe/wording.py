@@ -1,6 +1,8 @@
-"""The words in which a page says that it is a dead end. They take 5 ms to compile, so import this only on suspicion."""
+"""The words in which a page says that it is a dead end."""
 
 import re
+
+from unrot import lazy
 
 _THING = r"(?:page|file|article|post|product|item|document|content|resource|url|site|user|video)"
 _MISSING = (
@@ -25,23 +27,23 @@ _SUSPENDED = (
     r"|(?:account|webseite|domain) gesperrt|(?:compte|site) suspendu|cuenta suspendida|conta suspensa"
 )
 _CODE = r"(?:(?:http )?(?:error|erreur|fehler) )?(?:404|410)(?: error)?"
-_IS_ERROR = re.compile(
+_IS_ERROR = lazy.pattern(
     r"(?:(?:o+ps|whoops|sorry|uh.oh|error)\W+)*"
     rf"(?:{_CODE}|(?:{_CODE}\W+)?(?:{_MISSING})(?:\W+{_CODE})?|{_SUSPENDED})\W*"
 )
-_IS_TOPIC = re.compile(rf"(?:{_CODE}(?:\W+not found)?|not found(?:\W+{_CODE})?|{_SUSPENDED})\W*")
-_IS_OUTAGE = re.compile(
+_IS_TOPIC = lazy.pattern(rf"(?:{_CODE}(?:\W+not found)?|not found(?:\W+{_CODE})?|{_SUSPENDED})\W*")
+_IS_OUTAGE = lazy.pattern(
     r"(?:(?:(?:this|the) )?(?:web ?)?(?:site|service|store|shop) (?:is )?(?:temporarily |currently )?"
     r"(?:unavailable|down for maintenance|under maintenance)|(?:down for|under) maintenance|maintenance mode"
     r"|(?:bandwidth|resource) limit (?:is )?exceeded)\W*"
 )
-_SAYS_MISSING = re.compile(rf"{_MISSING}|\b404\b")
-_APOLOGY = re.compile(
+_SAYS_MISSING = lazy.pattern(rf"{_MISSING}|\b404\b")
+_APOLOGY = lazy.pattern(
     r"\b(?:o+ps|whoops|uh.oh|sorry|lost|no match|wrong turn|unknown (?:page|route)"
     r"|(?:go|back|return)(?: \w+){0,2} home)"
 )
-_SEPARATOR = re.compile(r"\s+[-–—·•»/]+\s+|\s*[|:]+\s+|\s*\|\s*|(?<=[.!])\s+")
-_ERROR_ADDRESS = re.compile(r"(?<!\d)(?:404|410)(?!\d)|not.?found|suspended", re.IGNORECASE)
+_SEPARATOR = lazy.pattern(r"\s+[-–—·•»/]+\s+|\s*[|:]+\s+|\s*\|\s*|(?<=[.!])\s+")
+_ERROR_ADDRESS = lazy.pattern(r"(?<!\d)(?:404|410)(?!\d)|not.?found|suspended", re.IGNORECASE)
 
 
 def plain(text: str) -> str:

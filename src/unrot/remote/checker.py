@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from unrot.config.options import AccessOptions, NetworkOptions
 from unrot.exchange import Depth, Fetcher, Observation, Rendering, RenderMode, Request
@@ -25,13 +26,15 @@ from unrot.probe.page_verdicts import needs_anchors, verdict_with_fragment
 from unrot.probe.policy import FinalResponse, Policy, host_settings
 from unrot.probe.redirects import with_remapped_location
 from unrot.reasons import Reason
-from unrot.remote.cache import Cache
 from unrot.remote.frontier import Frontier
 from unrot.remote.outage import Outage
 from unrot.remote.throttle import Pacer
 from unrot.urls import web
 from unrot.urls.mail import mail_domains
 from unrot.urls.secrets import holds_secret
+
+if TYPE_CHECKING:
+    from unrot.remote.cache import Cache
 
 _RESOURCE = attrgetter("address", "trusted")
 
@@ -87,7 +90,11 @@ class RemoteChecker:
         mode = RenderMode(network.render or "auto") if can_render else RenderMode.UNAVAILABLE
         self._page_rendering = Rendering(mode)
         self._target_rendering = Rendering(mode) if can_render and network.render else None
-        self.cache = Cache(network.max_cache_age) if may_cache and network.cache and not access.insecure else None
+        self.cache: Cache | None = None
+        if may_cache and network.cache and not access.insecure:
+            from unrot.remote import cache
+
+            self.cache = cache.Cache(network.max_cache_age)
         self.outage = Outage()
         self._frontier = Frontier(self._fetcher, slots, self._pacer_for, policy, self.outage.observe)
         # A crawl sets this. It gets a rendered page's request, and calls back once the robots.txt for that is read.
@@ -179,6 +186,10 @@ class RemoteChecker:
     def read_with(self, read: Callable[[Request, Observation], PackedAnchors | None]) -> None:
         self._frontier.read = read
 
+    def parse_in_another_process(self) -> None:
+        """For a crawl. The process is started once there are enough pages to repay that."""
+        self._frontier.parse_in_another_process()
+
     def remember(self, url: str, private: bool, anchors: PackedAnchors | None) -> None:
         self._frontier.remember(Observation(Request(url, Depth.LINKS), 200, private=private, anchors=anchors))
 
@@ -202,7 +213,7 @@ class RemoteChecker:
         headers = (("authorization", basic(login)),) if login else ()
         return Request(url, depth, trusted, headers, head=self._network.method == "head" and not depth)
 
-    def _answer_from(self, cache: Cache, first: Request, group: list[RemoteTarget]) -> bool:
+    def _answer_from(self, cache: "Cache", first: Request, group: list[RemoteTarget]) -> bool:
         """A fragment that the cached page lacks may be there by now, so that page is fetched again."""
         if not self._may_cache(first) or (final := cache.get(first)) is None:
             return False

@@ -3,7 +3,7 @@
 A job is one URL on its way to a final response. `step()` looks at what the job has seen so far, and gives either the
 next request or the final response. Until then the job is open, and waits in exactly one of these places:
 
-- `_senders`, by the key of its request, while that request is in a host's queue or under way;
+- `_senders`, by the key of its request, while that request is in a host's queue, under way, or being parsed;
 - `_joiners`, under the same key, if another job was first to send an equal request;
 - `_final_retries`, if only its final retry is left;
 - a timer of the event loop, during the delay before a retry.
@@ -24,6 +24,7 @@ These things are always true:
 import asyncio
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from unrot.exchange import MARKDOWN_SOURCE, Depth, Failure, Fetcher, Observation, Purpose, Request
 from unrot.model import PackedAnchors
@@ -33,6 +34,9 @@ from unrot.probe.step import step
 from unrot.reasons import Reason
 from unrot.remote.host_queues import HostQueues
 from unrot.remote.throttle import Pacer
+
+if TYPE_CHECKING:
+    from unrot.remote.parsing import Parsing
 
 _TICK = 0.1
 _BODY = Depth.BODY  # Looking a member up costs 0.1 µs in Python 3.11.
@@ -56,7 +60,8 @@ class Frontier:
         policy: Policy,
         observe: Callable[[Observation], None],
     ) -> None:
-        self._queues = HostQueues(fetcher, slots, pacer_for, self._receive)
+        self._queues = HostQueues(fetcher, slots, pacer_for, self._receive_all)
+        self._parsing: Parsing | None = None
         self._policy = policy
         self._observe = observe
         self.read: Callable[[Request, Observation], PackedAnchors | None] = lambda first, page: anchors_of(page)
@@ -101,6 +106,11 @@ class Frontier:
         finally:
             self._waiting_pages -= 1
 
+    def parse_in_another_process(self) -> None:
+        from unrot.remote.parsing import Parsing
+
+        self._parsing = Parsing(self._receive, self._queues.fail)
+
     def remember(self, page: Observation) -> None:
         """An answer from an earlier run."""
         self._answers.setdefault(page.url, page)
@@ -114,7 +124,8 @@ class Frontier:
 
     async def close(self) -> None:
         self._closed = True
-        await asyncio.gather(*self._queues.close(), return_exceptions=True)
+        closing = [self._parsing.close()] if self._parsing else []
+        await asyncio.gather(*self._queues.close(), *closing, return_exceptions=True)
 
     def _advance(self, job: _Job) -> None:
         result = step(job.first, job.seen, self._policy)
@@ -155,6 +166,13 @@ class Frontier:
             self._queues.add(job.request)
         else:
             self._joiners.setdefault(key, []).append(job)
+
+    def _receive_all(self, replies: list[Observation]) -> None:
+        if self._parsing:
+            self._parsing.take(replies)
+            return
+        for reply in replies:
+            self._receive(reply)
 
     def _receive(self, reply: Observation) -> None:
         key = _key(reply.request)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.exchange import MARKDOWN_SOURCE, Depth, Request
 from unrot.model import Outcome, Verdict
 from unrot.probe.policy import FinalResponse
@@ -12,12 +13,12 @@ from unrot.urls import web
 
 GITHUB_API = "https://api.github.com"
 REPOSITORY_REQUEST = "repository"
-VIEWER_FRAGMENTS = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|readme|[\w.-]+-ov-file|diff-\w+(?:-\w+)?")
+VIEWER_FRAGMENTS = lazy.pattern(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|readme|[\w.-]+-ov-file|diff-\w+(?:-\w+)?")
 # Only a repository's front page and its wiki come with their headings in the HTML.
-GITHUB_SCRIPTED = re.compile(r"github\.com/[^/#]+/[^/#?]+/(?!wiki\b)[^#?]")
-GITLAB_SCRIPTED = re.compile(r"/-/|#note_\d+|^https://gitlab\.com/")
+GITHUB_SCRIPTED = lazy.pattern(r"github\.com/[^/#]+/[^/#?]+/(?!wiki\b)[^#?]")
+GITLAB_SCRIPTED = lazy.pattern(r"/-/|#note_\d+|^https://gitlab\.com/")
 _MARKDOWN = r".+\.(?:md|markdown|mdown|mkd)"
-_REPOSITORY = re.compile(r"/(?P<owner>[\w-]+)/(?P<name>[\w.-]+?)(?:\.git)?(?:/(?P<path>.*?))?/?")
+_REPOSITORY = lazy.pattern(r"/(?P<owner>[\w-]+)/(?P<name>[\w.-]+?)(?:\.git)?(?:/(?P<path>.*?))?/?")
 _SITE_SECTIONS = {"about", "apps", "collections", "enterprise", "features", "marketplace", "orgs", "settings"}
 _SITE_SECTIONS |= {"sponsors", "topics", "user-attachments", "users", "advisories", "security", "login", "trending"}
 _SITE_SECTIONS |= {"organizations", "enterprises"}

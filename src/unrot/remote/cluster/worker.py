@@ -17,12 +17,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from unrot.exchange import Depth, Failure, Fetcher, Observation, ParsedPage, Request, SendForPage
-from unrot.extract import formats
-from unrot.extract.content import Syntax
+from unrot.exchange import Depth, Failure, Fetcher, Observation, Request, SendForPage
 from unrot.fetch.browser.chromium import find_browser
 from unrot.fetch.http import HttpFetcher, socket_limit
-from unrot.probe.page_verdicts import anchors_of
+from unrot.probe.page_verdicts import parse_page
 from unrot.probe.policy import Policy
 from unrot.remote.cluster.messages import Answer, Cancel, Message, Order, Turn, WorkerSetup
 from unrot.urls import web
@@ -156,9 +154,7 @@ def _with_parsed_page(page: Observation) -> Observation:
     is_html = page.succeeded and page.body and "html" in page.media_type
     if not is_html or page.request.depth is Depth.EXISTS or page.request.side_request:
         return page
-    content = formats.read("html", page.body, page.charset, Syntax(context=True))
-    refs = list(content.refs) if page.request.depth is Depth.LINKS else []
-    return page._replace(parsed=ParsedPage(refs, content.base, anchors_of(page, content), content.marking))
+    return page._replace(parsed=parse_page(page))
 
 
 async def begin(name: str, setup: WorkerSetup) -> None:

@@ -1,0 +1,108 @@
+"""Has a second process parse a crawl's pages, on their way from the hosts' queues to the frontier.
+
+On a fast server a crawl waits for nothing but its own processor, and parsing is a third of that work. A page that
+arrives unparsed is parsed by the crawl itself, so the second process only ever saves time. It gets no page while it
+is starting, while it is behind, or once it has failed.
+
+These things are always true:
+
+- Each answer is passed on exactly once, unless this has been closed.
+- `_waiting` holds the batches that the process has yet to answer, oldest first, and `_waiting_bytes` is their size.
+"""
+
+import asyncio
+import contextlib
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable
+from subprocess import DEVNULL, PIPE
+
+from unrot.exchange import Depth, Observation, ParsedPage
+from unrot.remote.parsing_worker import LENGTH_BYTES, message_of
+
+_WORTH_A_PROCESS = 4  # pages that arrive together, which shows that the host is faster than the crawl
+_MOST_WAITING = 2**20  # bytes, which take the process about 15 ms
+# Isolated, so that nothing is imported from the current folder, which may be a stranger's checkout.
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from unrot.remote.parsing_worker import serve; serve()"
+
+
+class Parsing:
+    def __init__(self, done: Callable[[Observation], None], fail: Callable[[Exception], None]) -> None:
+        self._done = done
+        self._fail = fail
+        self._task: asyncio.Task[None] | None = None
+        self._input: asyncio.StreamWriter | None = None  # None unless the process is ready
+        self._waiting: deque[list[Observation]] = deque()
+        self._waiting_bytes = 0
+
+    def take(self, replies: list[Observation]) -> None:
+        pages = [reply for reply in replies if _is_crawled_page(reply)]
+        if self._task is None and len(pages) >= _WORTH_A_PROCESS:
+            self._task = asyncio.create_task(self._run())
+        if pages and self._input and self._waiting_bytes < _MOST_WAITING:
+            self._send(self._input, pages)
+            replies = [reply for reply in replies if not _is_crawled_page(reply)]
+        for reply in replies:
+            self._done(reply)
+
+    async def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.gather(self._task, return_exceptions=True)
+
+    def _send(self, pipe: asyncio.StreamWriter, pages: list[Observation]) -> None:
+        self._waiting_bytes += sum(len(page.body) for page in pages)
+        self._waiting.append(pages)
+        pipe.write(message_of([(page.headers["content-type"], page.body, page.complete) for page in pages]))
+
+    async def _run(self) -> None:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-I", "-S", "-c", _PROGRAM, *map(str, filter(None, sys.path))),
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL,
+                pipesize=_MOST_WAITING,
+            )
+        except OSError:  # The system allows no further process.
+            return
+        try:
+            await self._relay(process)
+        except Exception as error:
+            self._fail(error)
+        finally:
+            self._input = None
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    async def _relay(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdout
+        while (parsed := await _next_message(process.stdout)) is not None:
+            self._input = process.stdin
+            pages = self._waiting.popleft() if parsed else []
+            self._waiting_bytes -= sum(len(page.body) for page in pages)
+            for page, result in zip(pages, parsed, strict=True):
+                self._done(page._replace(parsed=result))
+        self._input = None
+        while self._waiting:
+            for page in self._waiting.popleft():
+                self._done(page)
+
+
+async def _next_message(output: asyncio.StreamReader) -> list[ParsedPage | None] | None:
+    """None once the process has ended. Its first message is empty, and says that it is ready."""
+    try:
+        length = int.from_bytes(await output.readexactly(LENGTH_BYTES))
+        parsed: list[ParsedPage | None] = pickle.loads(await output.readexactly(length))
+    except asyncio.IncompleteReadError:
+        return None
+    return parsed
+
+
+def _is_crawled_page(reply: Observation) -> bool:
+    request = reply.request
+    if request.depth is not Depth.LINKS or request.side_request or reply.status != 200:
+        return False
+    return bool(reply.body) and "html" in reply.media_type and not (reply.parsed or reply.is_rendered)

@@ -1,0 +1,106 @@
+"""A second process parses a crawl's pages, and nothing but the time depends on it."""
+
+import asyncio
+import sys
+
+import psutil
+import pytest
+
+from support.servers import html
+from unrot.exchange import Depth, Observation, Request
+from unrot.extract.content import Content
+from unrot.probe.page_verdicts import anchors_of, parse_page
+from unrot.remote.parsing import Parsing
+
+pytestmark = pytest.mark.usefixtures("tree")
+BODY = html("Notes", body='<a href="b.html" id="top-link">B</a>').encode()
+
+
+def pages(count=8, body=BODY):
+    requests = (Request(f"https://site-a.dev/{number}", Depth.LINKS) for number in range(count))
+    return [Observation(request, 200, {"content-type": "text/html"}, body) for request in requests]
+
+
+def parsers():
+    return [child for child in psutil.Process().children() if "parsing_worker" in " ".join(child.cmdline())]
+
+
+class Relay:
+    def __init__(self):
+        self.passed_on = asyncio.Queue()
+        self.parsing = Parsing(self.passed_on.put_nowait, self.passed_on.put_nowait)
+
+    async def through(self, replies):
+        self.parsing.take(replies)
+        return [await asyncio.wait_for(self.passed_on.get(), 60) for _ in replies]
+
+    async def until_ready(self):
+        async with asyncio.timeout(60):
+            while not (await self.through(pages()))[0].parsed:
+                await asyncio.sleep(0.02)
+
+
+def with_a_process(work):
+    async def run():
+        relay = Relay()
+        try:
+            await relay.until_ready()
+            return await work(relay)
+        finally:
+            await relay.parsing.close()
+            assert (relay.passed_on.empty(), parsers()) == (True, [])
+
+    return asyncio.run(run())
+
+
+def test_pages_come_back_parsed_and_other_answers_as_they_are():
+    (page,) = pages(1)
+    others = [page._replace(status=404), page._replace(headers={"content-type": "text/css"})]
+    *unchanged, parsed = with_a_process(lambda relay: relay.through([page, *others]))
+    assert (unchanged, parsed) == (others, page._replace(parsed=parse_page(page)))
+
+
+def test_no_page_is_lost_when_the_process_is_killed():
+    async def work(relay):
+        (process,) = parsers()
+        process.suspend()
+        asyncio.get_running_loop().call_soon(process.kill)
+        return await relay.through(pages()) + await relay.through(pages())
+
+    assert with_a_process(work) == pages() * 2
+
+
+def test_a_process_that_is_behind_holds_no_further_page_up():
+    async def work(relay):
+        parsers()[0].suspend()
+        relay.parsing.take(pages(1, BODY * 10_000))
+        return await relay.through(pages())
+
+    assert with_a_process(work) == pages()
+
+
+def test_nothing_is_imported_from_the_current_folder(tree, monkeypatch):
+    tree({"pickle.py": "raise SystemExit", "turbohtml.py": "raise SystemExit"})
+    monkeypatch.syspath_prepend("")
+    assert with_a_process(lambda relay: relay.through(pages(1)))[0].parsed
+
+
+def test_pages_pass_when_no_process_can_be_started(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "no-such-program")
+
+    async def run():
+        relay = Relay()
+        passed_on = await relay.through(pages())
+        await asyncio.sleep(0)
+        passed_on += await relay.through(pages())
+        await relay.parsing.close()
+        return passed_on
+
+    assert asyncio.run(run()) == pages() * 2
+
+
+def test_a_page_with_loaded_icons_keeps_its_own_anchors():
+    (page,) = pages(1, BODY + b"<script src=sprite.js></script>")
+    page = page._replace(parsed=parse_page(page), loaded_icons=frozenset({"cart"}))
+    links_alone = Content(page.parsed.refs, lambda wanted: ())
+    assert anchors_of(page, links_alone).unpack().names == {"top-link", "cart"}
