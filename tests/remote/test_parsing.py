@@ -22,7 +22,8 @@ def pages(count=8, body=BODY):
 
 
 def parsers():
-    return [child for child in psutil.Process().children() if "parsing_worker" in " ".join(child.cmdline())]
+    living = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
+    return [child for child in living if "parsing_worker" in " ".join(child.cmdline())]
 
 
 class Relay:

@@ -32,6 +32,7 @@ class Parsing:
         self._done = done
         self._fail = fail
         self._task: asyncio.Task[None] | None = None
+        self._process: asyncio.subprocess.Process | None = None
         self._input: asyncio.StreamWriter | None = None  # None unless the process is ready
         self._waiting: deque[list[Observation]] = deque()
         self._waiting_bytes = 0
@@ -50,6 +51,10 @@ class Parsing:
         if self._task:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
+        if self._process:
+            with contextlib.suppress(ProcessLookupError):
+                self._process.kill()
+            await self._process.communicate()
 
     def _send(self, pipe: asyncio.StreamWriter, pages: list[Observation]) -> None:
         self._waiting_bytes += sum(len(page.body) for page in pages)
@@ -58,24 +63,20 @@ class Parsing:
 
     async def _run(self) -> None:
         try:
-            process = await asyncio.create_subprocess_exec(
+            self._process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-I", "-S", "-c", _PROGRAM, *map(str, filter(None, sys.path))),
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=DEVNULL,
                 pipesize=_MOST_WAITING,
+                start_new_session=True,  # Ctrl-C is for the crawl, which then ends this process.
             )
         except OSError:  # The system allows no further process.
             return
         try:
-            await self._relay(process)
+            await self._relay(self._process)
         except Exception as error:
             self._fail(error)
-        finally:
-            self._input = None
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
 
     async def _relay(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdout
