@@ -152,7 +152,7 @@ class _SiteAudit:
             site = after or before
             assert site
             seen.add(route_of(old.url))
-            rule = old.way.rules[0] if old.way.rules else None
+            rule = old.way.rules[0] if old.way.rules else old.old_rule
             source, line = _place_of(rule) if rule else (shown(old.page) if old.page else "", None)
             verdict = self._verdict_on_old(old)
             target = self._target(old.url, old.way) if verdict.needs_attention or old.way.hops > 1 else None
@@ -190,7 +190,10 @@ class _SiteAudit:
         was_a_page = before and before.page_at(way.end)
         if way.ending is Ending.NOTHING and rule.form in APPLIED_BY_A_HOST and not was_a_page:
             is_shared = position and not paths.inside(position.file, site.site.root)
-            if way.end.startswith(("/api/", "/.netlify/")) or (is_shared and not site.has_first_step(way.end)):
+            # A script may put the site into a folder that is named as its sources are, such as /docs/.
+            is_under_sources = site.site.tree.is_folder(paths.join(site.site.root, way.end.split("/")[1]))
+            is_beside = (is_shared or (site.generator and is_under_sources)) and not site.has_first_step(way.end)
+            if is_beside or way.end.startswith(("/api/", "/.netlify/")):
                 return Verdict.unsure(Reason.GENERATED, f"the host may serve {as_link(way.end)} from elsewhere")
         return self._change.verdict_on(self.versions, way) if self._change else verdict_on(way)
 

@@ -15,7 +15,7 @@ from unrot.model import FOUND, Verdict
 from unrot.reasons import Reason
 from unrot.sites.addresses import Addresses, Ending, Way
 from unrot.sites.generator import Generator
-from unrot.sites.redirect import as_link, route_of
+from unrot.sites.redirect import Redirect, as_link, route_of
 from unrot.sites.site import MARKDOWN
 from unrot.sites.static import Static
 from unrot.sites.templates import is_template
@@ -43,6 +43,7 @@ class OldAddress(NamedTuple):
     verdict: Verdict
     page: str  # the file that was published there; empty if a redirect was
     way: Way
+    old_rule: Redirect | None = None  # the one that answered there
 
 
 def sites_of(reader: Reader, files: Mapping[str, str]) -> list[Addresses]:
@@ -175,7 +176,7 @@ class Change:
             if (rule.old, rule.form) not in kept and before.is_exact(rule):
                 way = before.follow(rule.old)
                 if way.rules and way.ending in (Ending.PAGE, Ending.ELSEWHERE):
-                    yield self._judged(versions, rule.old, "")
+                    yield self._judged(versions, rule.old, "")._replace(old_rule=rule)
 
     def _judged(self, versions: Versions, url: str, page: str) -> OldAddress:
         before, after = versions

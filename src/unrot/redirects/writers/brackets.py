@@ -11,6 +11,7 @@ _STRINGS = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _REST = r"|(?P<opens>[\[{(])|(?P<closes>[\]})])|(?P<comma>,)|\w+|\S"
 _SCRIPT_TOKEN = re.compile(rf"{_STRINGS}|(?P<comment>//.*|/\*(?s:.*?)(?:\*/|\Z)){_REST}")
 _DATA_TOKEN = re.compile(rf"{_STRINGS}|(?P<comment>(?<![^\s,\[{{])#.*){_REST}")
+_MOST_TRIES = 50  # Each reads on to a closing bracket.
 
 
 class Member(NamedTuple):
@@ -22,7 +23,7 @@ class Member(NamedTuple):
 class Brackets:
     def __init__(self, text: str, start: int, *, is_script: bool) -> None:
         """`start` is the offset of the opening bracket."""
-        if text[start : start + 1] not in ("[", "{"):
+        if start < 0 or text[start : start + 1] not in ("[", "{"):
             raise Unwritable("code works its redirects out")
         self._text, self._start, self._is_script = text, start, is_script
         self.members: list[Member] = []
@@ -83,7 +84,9 @@ class Brackets:
         gap = f"\n{indent}" if starts_a_line else " "
         written = [entry.replace("\n", f"\n{indent}") for entry in entries]
         if first:
-            return [insertion(self._start + 1, "".join(f"{gap}{entry}," for entry in written))]
+            place = edits.line_end(text, self._start) if starts_a_line else beside.start
+            ahead = (f"{gap}{entry}," if starts_a_line else f"{entry}, " for entry in written)
+            return [insertion(place, "".join(ahead))]
         new = ",".join(gap + entry for entry in written)
         after = beside.end if beside.comma is None else beside.comma + 1
         # A comment at the end of the line belongs to the entry before it.
@@ -114,6 +117,17 @@ class Brackets:
         if not text[start : member.start].strip() and not text[member.comma + 1 : end].strip():
             return Splice(start, end + 1, "")
         return Splice(member.start, member.comma + (2 if text.startswith(", ", member.comma) else 1), "")
+
+
+def around(text: str, offset: int, opening: str) -> Brackets:
+    """The nearest brackets of this kind that hold the offset, in JavaScript."""
+    start = offset
+    for _ in range(_MOST_TRIES):
+        start = text.rfind(opening, 0, max(start, 0))
+        brackets = Brackets(text, start, is_script=True)
+        if any(member.start <= offset < member.end for member in brackets.members):
+            return brackets
+    raise Unwritable("code works its redirects out")
 
 
 def record(fields: Mapping[str, str | bool | int], sample: str, quote: str, *, is_json: bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from unrot.redirects.writers import brackets
 from unrot.redirects.writers import text as edits
 from unrot.redirects.writers.brackets import Brackets, record
 from unrot.redirects.writers.text import File, Splice, Unwritable
@@ -64,9 +65,15 @@ def _locate(form: Form, site: Addresses, file: File, rule: Redirect | None) -> t
         return Brackets(text, file.offset_of(rules.position), is_script=is_script), None
     if not rules.is_absent:
         raise Unwritable("code works its redirects out")
-    if is_script and around.position and around.position.file == file.path:
-        return None, Brackets(text, file.offset_of(around.position), is_script=True)
-    return None, None
+    if not is_script or around.position is None or around.position.file != file.path:
+        return None, None
+    start = file.offset_of(around.position)
+    if text.startswith("{", start):
+        return None, Brackets(text, start, is_script=True)
+    # A plugin's call wraps the settings, so they are found by one of their values.
+    values = (one.position for one in around.table().values())
+    first = min((position for position in values if position and position.file == file.path), default=None)
+    return None, brackets.around(text, file.offset_of(first), "{") if first else None
 
 
 def add(form: Form, site: Addresses, file: File, pairs: Sequence[tuple[str, str]]) -> list[Splice]:

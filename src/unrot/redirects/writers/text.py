@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from unrot.sites.settings.value import Position
 
-# Such a text means itself in YAML and in a host's file. It has a slash or a suffix, so it is no number or boolean.
-_NEEDS_NO_QUOTES = re.compile(r"(?=.*/|.*\.[a-z]{2})[\w/.][\w/.%#~+-]*")
+# Such a text means itself in YAML and in a host's file. It cannot be taken for a number or a boolean.
+_NEEDS_NO_QUOTES = re.compile(r"(?i)(?=.*/|.*\.md|(?!(?:[yn]|yes|no|on|off|true|false|null)$)[a-z])[\w/.][\w/.%#~+-]*")
 _NEEDS_ESCAPES = re.compile(r"""["'`\\$]|[^ -~\w]""")
 _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.|'')*+'|`[^`$\\\n]*+`""")
 
