@@ -83,7 +83,7 @@ COMMANDS = {
             ProjectOptions,
             OutputOptions,
         ),
-        also=("include_host",),
+        also=("include_host", "removed"),
         formats=_REPORT_FORMATS,
     ),
     "crawl": Command(
