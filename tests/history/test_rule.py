@@ -124,11 +124,13 @@ def test_a_body_link_shows_beside_the_templates_and_a_fix_keeps_the_count(region
 def test_a_site_and_its_repository_in_one_project_leave_each_others_links_alone():
     home = PAGE.format("")
     crawled = snapshot(1, {home: 0}, {"on the site": dead(home)})
-    pushed = replace(snapshot(2, {"a.md": 0}, {"in a file": dead("a.md")}), scope=(".",))
+    excluded = {"on the site": VERDICTS["x"]}
+    pushed = replace(snapshot(2, {"a.md": 0}, {"in a file": dead("a.md")}, excluded), scope=(".",))
     record = Record("both")
     for number, run in enumerate([crawled, pushed, crawled, replace(pushed, scope=()), crawled]):
         record = advance(record, replace(run, key=str(number)), 1)
-        assert make_digest(record, TODAY).fixed == ()
+        digest = make_digest(record, TODAY)
+        assert (digest.fixed, len(digest.reported)) == ((), min(2, number + 1))
     assert {fault.url: fault.failures for fault in record.faults} == {"on the site": 3, "in a file": 2}
 
 

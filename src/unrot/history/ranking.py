@@ -9,6 +9,7 @@ from unrot.history.views import join_traffic
 from unrot.model import Occurrence
 from unrot.results.digest import Coverage, Digest, Entry, GoneRow, PageRow
 from unrot.results.history import Dismissal, Fault, Record, dismissals_on
+from unrot.urls import web
 from unrot.urls.paths import suffix_of
 
 
@@ -18,6 +19,7 @@ def make_digest(record: Record, today: date, confirm_runs: int | None = None) ->
     confirm_runs = confirm_runs or last_run.confirm_runs
     dismissals = dismissals_on(today, record)
     paths, views = join_traffic(record.traffic, record.pages) if record.traffic else ({}, Counter())
+    web_pages = sum(page.startswith(web.WEB) for page in record.pages)
     groups: dict[str, list[Entry]] = defaultdict(list)
     by_page: dict[str, list[Entry]] = defaultdict(list)
     for fault in sorted(record.faults, key=lambda fault: fault.url):
@@ -32,7 +34,9 @@ def make_digest(record: Record, today: date, confirm_runs: int | None = None) ->
         elif not fault.is_confirmed(confirm_runs):
             groups["pending" if fault.is_failing else "unverified"].append(entry)
         else:
-            in_templates, by_hand = split_places(fault.occurrences, len(record.pages))
+            # A project may hold both a site and its files.
+            all_pages = web_pages if entry.at.source.startswith(web.WEB) else len(record.pages) - web_pages
+            in_templates, by_hand = split_places(fault.occurrences, all_pages)
             groups["site-wide"] += (_entry(fault, places, record)._replace(is_new=is_new) for places in in_templates)
             for at in by_hand:
                 by_page[at.source].append(entry._replace(at=at, is_new=is_new, places=()))

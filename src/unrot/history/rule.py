@@ -49,7 +49,13 @@ def _apply(record: Record, snapshot: Snapshot, confirm_runs: int) -> Record:
         for name, finding in snapshot.findings.items()
         if name not in known
     ]
-    followed = (_follow(fault, snapshot, unseen, number, confirm_runs) for fault in (*record.faults, *new))
+    kinds_read = _kinds_read(snapshot)
+    followed = (
+        _follow(fault, snapshot, unseen, number, confirm_runs)
+        if fault.url in snapshot.findings or any(_is_on_the_web(at.source) in kinds_read for at in fault.occurrences)
+        else fault
+        for fault in (*record.faults, *new)
+    )
     # A link that failed and recovered before it was ever reported leaves no trace.
     faults = tuple(fault for fault in followed if fault.closed_run is None or fault.reported_run)
     kept_pages = {page: record.pages[page] for page in unseen if page in record.pages}
@@ -84,8 +90,7 @@ def _unseen_pages(record: Record, snapshot: Snapshot) -> set[str]:
     )
     known = {*record.pages, *(at.source for fault in record.faults for at in fault.occurrences)}
     scope = set(snapshot.scope)
-    # One project may hold a site and its repository. A run of the one says nothing of the other.
-    kinds_read = {_is_on_the_web(page) for page in (*snapshot.read, *snapshot.unread, *scope)}
+    kinds_read = _kinds_read(snapshot)
 
     def may_exist(page: str) -> bool:
         if page in snapshot.unread:
@@ -93,6 +98,11 @@ def _unseen_pages(record: Record, snapshot: Snapshot) -> set[str]:
         return not (is_whole and _is_on_the_web(page) in kinds_read and _covers(scope, page))
 
     return set(filter(may_exist, known - snapshot.read))
+
+
+def _kinds_read(snapshot: Snapshot) -> set[bool]:
+    """Whether its pages are on the web. A project may hold a site and its files, and a run of one leaves the other."""
+    return {_is_on_the_web(page) for page in (*snapshot.read, *snapshot.unread, *snapshot.scope)}
 
 
 def _is_on_the_web(page: str) -> bool:
