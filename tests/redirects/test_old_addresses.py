@@ -42,6 +42,7 @@ MAPS = {
     "with views": "Page;Views;Redirect to\n/a;3;/b\n/c,d;4;/é\n",
     "with a status and a date": "source;target;code;added\n/a;/b;301;01/02/2026\n/c,d;/é;301;n/a\n",
     "a tab in a note": 'old,new,note\n/a,/b,x\ty\n"/c,d",/é,\n',
+    "Netlify's rules": "# New from old\n/a\t/b\n/c,d  /é  301!\n/:lang/x /y\n/x* /y\n/app /index.html 200\n",
     "spaces": "# moved\n/a   /b  301\n/c,d  /é\n/blog/*  /news/:splat\n",
     "a workbook": workbook([["Redirects"], [], ["Old", "New"], PAIRS[0]], [PAIRS[1]]),
 }

@@ -46,18 +46,18 @@ class OldAddresses:
         elif re.match(r"\s*<", text):
             raise InputError("it is XML, and no sitemap", old_tables.WHAT_TO_GIVE)
         else:
-            self._read_rows(old_tables.rows_of(text))
+            self._read_table(old_tables.read_text(text))
 
     def read_sheet(self, rows: Iterable[table.Row]) -> None:
         with suppress(old_tables.NoAddresses):
-            self._read_rows(rows)
+            self._read_table(old_tables.Table(list(rows)))
 
-    def _read_rows(self, rows: Iterable[table.Row]) -> None:
-        cells = [[cell.strip() for cell in row] for row in rows]
+    def _read_table(self, found: old_tables.Table) -> None:
+        cells = [[cell.strip() for cell in row] for row in found.rows]
         if old_tables.is_traffic(cells):
             table.read_rows(cells, self.tally(), has_unfit_bytes=old_tables.has_unfit_bytes(cells))
         else:
-            self.entries += old_tables.read_table(cells, self.notes)
+            self.entries += old_tables.read_table(cells, self.notes, is_file_of_rules=found.is_file_of_rules)
 
     def tally(self) -> Tally:
         """For the readers of traffic."""

@@ -60,6 +60,11 @@ class NoAddresses(InputError):
         super().__init__("it lists no addresses", WHAT_TO_GIVE)
 
 
+class Table(NamedTuple):
+    rows: list[Row]
+    is_file_of_rules: bool = False  # as `_redirects` is, where `*` and `:name` are patterns and not text
+
+
 class _Columns(NamedTuple):
     old: int
     new: int | None = None
@@ -67,19 +72,22 @@ class _Columns(NamedTuple):
     first_row: int = 0
 
 
-def rows_of(text: str) -> list[Row]:
+def read_text(text: str) -> Table:
     """A URL may hold commas, semicolons and spaces, so a sign separates cells only where the rows show that it does."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         fits = {sign: _fit(list(islice(_split(text, sign), _SAMPLE)), sign) for sign in "\t;,| "}
-        separator = max(fits, key=fits.__getitem__)
-        # No text holds a NUL, so each line is then one cell, with its quotes undone.
-        return list(_split(text, separator if fits[separator] else "\0"))
+        # No text holds a NUL, so with that each line is one cell, with its quotes undone.
+        separator = max(fits, key=fits.__getitem__) if any(fits.values()) else "\0"
+        return Table(list(_split(text, separator)), is_file_of_rules=separator == " ")
     except csv.Error as error:
         raise InputError(f"not a table ({error})") from None
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:
+    if separator == " ":
+        # A comment's words are no header. Its line stays, so that rows keep their numbers.
+        text = re.sub(r"(?m)^[ \t]*(?:#.*)?", "", text).replace("\t", " ")
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
 
 
@@ -94,6 +102,8 @@ def _fit(rows: list[Row], separator: str) -> float:
         separated = [row for row in with_address if any(map(_SURE_ADDRESS.match, row[1:]))]
         return 0.1 if len(separated) * 2 > len(with_address) else 0
     split = [row for row in with_address if len(row) > 1]
+    if separator == "\t" and any(re.fullmatch(r"\S+ +(?:/|https?://)\S*(?: +\d+!?)?", row[0]) for row in with_address):
+        return 0  # Tabs and spaces are mixed to line the columns up.
     if separator == "\t" and split:
         return 3 if len(split) * 2 > len(with_address) else 0.05  # No address holds a tab, but a note may.
     share = sum(map(_has_other_cells, split)) / len(with_address)
@@ -141,11 +151,12 @@ def is_traffic(rows: Sequence[Row]) -> bool:
     return False
 
 
-def read_table(rows: Sequence[Row], notes: list[str]) -> list[Entry]:
+def read_table(rows: Sequence[Row], notes: list[str], *, is_file_of_rules: bool = False) -> list[Entry]:
     columns = _find_columns(rows)
     is_named = columns.first_row > 0 and _named(rows[columns.first_row - 1], _OLD) is not None
     entries = []
     passed_over = []
+    patterns = 0
     for number, row in enumerate(rows[columns.first_row :], columns.first_row + 1):
         if not any(row) or row[0].startswith("#") or _named(row, _OLD) == columns.old:
             continue
@@ -153,8 +164,10 @@ def read_table(rows: Sequence[Row], notes: list[str]) -> list[Entry]:
         if UNFIT in old or UNFIT in new:
             cell = old if UNFIT in old else new
             raise InputError(f"row {number}: {cell[:60]!r} holds bytes that are not UTF-8", SAVE_AS_UTF8)
-        is_pattern = old.endswith("*") and (":splat" in new or new.endswith("*"))
-        if is_pattern or not (_is_address(old) or _is_slug(old, is_named=is_named)):
+        if (old.endswith("*") and (":splat" in new or new.endswith("*"))) or (is_file_of_rules and _is_pattern(row)):
+            patterns += 1
+            continue
+        if not (_is_address(old) or _is_slug(old, is_named=is_named)):
             passed_over.append(number)
             continue
         has_target = not (_GONE.fullmatch(new) or _NO_NEW_ADDRESS.fullmatch(new))
@@ -165,10 +178,19 @@ def read_table(rows: Sequence[Row], notes: list[str]) -> list[Entry]:
         entries.append(Entry(old, new if has_target else "", is_gone, views))
     if len(passed_over) > 3 * len(entries):
         raise NoAddresses  # A search query or a title may look like an address.
+    if patterns:
+        notes.append(f"rules with a pattern or a condition name no one address, and are passed over: {patterns:,}")
     if passed_over:
         others = f" and {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
         notes.append(f"passed over row {passed_over[0]}{others}, where no single old address stands")
     return entries
+
+
+def _is_pattern(rule: Row) -> bool:
+    """Or a rule that is no plain redirect: one with a condition, a rewrite, or an error page."""
+    old, *others = rule
+    is_rewrite = old.startswith(("/", "http")) and len(others) > 1 and others[1].startswith(("200", "404"))
+    return is_rewrite or "*" in old or "/:" in old or any(re.match(r"\w+=", cell) for cell in others)
 
 
 def _is_slug(cell: str, *, is_named: bool) -> bool:
