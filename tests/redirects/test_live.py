@@ -31,7 +31,7 @@ def audit(url, old, **settings):
     return audit_site(url, Settings(**{"from_": ["old"], "max_retries": 0, **settings}), Watcher())
 
 
-def said(site, old, **settings):
+def said(site, old, /, **settings):
     """Each path's reason and proposed target."""
     return {
         one.url.removeprefix(site.url): (one.verdict.reason, one.suggestion and one.suggestion.link)
@@ -40,8 +40,9 @@ def said(site, old, **settings):
 
 
 def test_the_json_contract_with_the_most_visited_first(web):
-    site = web.site({"/": Reply(), "/manual/loading/": Reply(), "/old": moved("/manual/loading/")})
-    Path("pages.csv").write_text("Page,Views\n/old,7\n/guide/loading/,410\n")
+    site = web.site({"/": Reply(), "/guide/saving/": moved("/manual/saving/")})
+    site.routes |= {f"/manual/{name}/": Reply(body=html(name)) for name in ("loading", "saving")}
+    Path("pages.csv").write_text("Page,Views\n/guide/saving/,7\n/guide/loading/,410\n")
     done = cli("redirects", site.url, "--from", "pages.csv", "-f", "json")
     report = json.loads(done.out)
     assert (done.returncode, report["schema"], report["complete"], report["problems"]) == (1, 1, True, [])
@@ -130,12 +131,12 @@ def test_a_query_that_the_new_site_ignores_gets_no_all_clear(web):
 
 
 def test_a_target_comes_from_the_sitemap_and_is_seen_to_be_alive(web):
-    site = web.site({"/": Reply(), "/new/barometer/": Reply(), "/secret/hygrometer/": Reply()})
-    pages = ("/new/barometer/", "/new/anemometer/", "/secret/hygrometer/")
+    site = web.site({"/": Reply(), "/barometer/": Reply(body=html("Barometer")), "/secret/hygrometer/": Reply()})
+    pages = ("/barometer/", "/new/anemometer/", "/secret/hygrometer/")
     site.routes["/sitemap.xml"] = Reply(body=sitemap(*(site.url + page for page in pages)))
     site.routes["/robots.txt"] = Reply(body="User-agent: *\nDisallow: /secret/")
-    assert said(site, "/old/barometer/\n/old/anemometer/\n/old/hygrometer/") == {
-        "/old/barometer/": ("lost", "/new/barometer/"),
+    assert said(site, "/barometer.html\n/old/anemometer/\n/old/hygrometer/") == {
+        "/barometer.html": ("lost", "/barometer/"),
         "/old/anemometer/": ("lost", None),
         "/old/hygrometer/": ("lost", None),
     }
@@ -153,6 +154,13 @@ def test_the_public_addresses_are_asked_for_on_a_staging_copy_and_no_other_host_
     ]
     assert result.addresses[1].suggestion.link == "/b"
     assert public.paths == stranger.paths == []
+
+
+def test_a_page_that_stays_on_the_old_domain_gets_no_all_clear(web):
+    site, new = web.site({"/": Reply(), "/a": Reply()}), web.site()
+    (address,) = audit(site.url, f"/a,{new.url}/a").addresses
+    assert (address.verdict.outcome, address.verdict.reason, address.suggestion) == ("unsure", "wrong-target", None)
+    assert said(site, f"/a,{new.url}/a", site=new.url) == {"/a": ("found", None)}
 
 
 def test_a_sitemap_index_is_read_from_beside_it_or_from_the_web(web):

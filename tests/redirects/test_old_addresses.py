@@ -53,6 +53,21 @@ def test_maps(data):
     assert [(entry.old, entry.new) for entry in entries(data)] == PAIRS
 
 
+@pytest.mark.parametrize(
+    ("text", "pair"),
+    [
+        ("Old slug,New slug\nabout,about-us\n", ("about", "about-us")),
+        ("Old title,Old URL,New title,New URL\nA,/a,B,/b\n", ("/a", "/b")),
+        ("New URL,Old URL\n/b,/a\n", ("/a", "/b")),
+        ("old,new\nold-offer,offer\n", ("old-offer", "offer")),
+        ("a.example/x,a.example/y\n", ("a.example/x", "a.example/y")),
+        ("  /a /b;\n", ("/a", "/b")),
+    ],
+)
+def test_maps_in_other_spellings(text, pair):
+    assert [(entry.old, entry.new) for entry in entries(text)] == [pair]
+
+
 LISTS = {
     "commas in every path": ("/news/a,1.html\n/news/b,2.html\n", None),
     "commas and semicolons in queries": ("/map?at=1,2\n/a;v=1\n/with space\n", None),

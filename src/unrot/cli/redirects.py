@@ -1,7 +1,6 @@
 """`unrot redirects`."""
 
 import sys
-from importlib import import_module
 
 from unrot.cli import console
 from unrot.cli.commands import only_operand, vet_outputs, watcher_for, write_outputs
@@ -44,8 +43,9 @@ def redirects(operands: list[str], settings: Settings) -> int:
 
 def _audit(operands: list[str], settings: Settings, watcher: Watcher) -> Audit:
     if not settings.from_ and not any("://" in operand for operand in operands):
-        audit: Audit = import_module("unrot.redirects.source").audit_sources(operands, settings, watcher)
-        return audit
+        from unrot.redirects.source import audit_sources
+
+        return audit_sources(operands, settings, watcher)
     site = only_operand(operands, "--from needs the address of one live site", _EXAMPLE)
     if not settings.from_:
         raise UsageError("a live site needs its old addresses", f"Name them with --from. For example: {_EXAMPLE}")

@@ -32,7 +32,7 @@ from unrot.urls.page_paths import clean_path, join_key
 
 _NEEDS_A_PAGE = (Reason.LOST, Reason.REDIRECT_TO_DEAD, Reason.REDIRECT_LOOP, Reason.REDIRECTED_TO_HOME)
 _NEEDS_A_SHORTER_WAY = (Reason.REDIRECT_CHAIN, Reason.TEMPORARY_REDIRECT)
-_SAYS_SOMETHING = (*_NEEDS_A_PAGE, *_NEEDS_A_SHORTER_WAY, Reason.REDIRECTED_TO_OTHER_HOST)
+_SAYS_SOMETHING = (*_NEEDS_A_PAGE, *_NEEDS_A_SHORTER_WAY, Reason.REDIRECTED_TO_OTHER_HOST, Reason.WRONG_TARGET)
 
 
 def audit_site(site: str, settings: Settings, watcher: Watcher) -> Audit:

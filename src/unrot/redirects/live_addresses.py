@@ -21,6 +21,7 @@ class Wanted:
     targets: tuple[str, ...] = ()  # where the map says that it ends; the first is the one to propose
     is_gone: bool = False
     views: int | None = None
+    copy_of: str = ""  # the host of the map's targets, if the site may be its copy or its old domain
     is_elsewhere: bool = False  # whether it is another site's
 
 
@@ -52,7 +53,7 @@ def place_on(site: str, public: str | None, entries: Sequence[Entry]) -> Placed:
         notes.append(f"the addresses on {commonest} are asked for on {web.origin_of(site)}, and not on that host")
     former.discard(own)
     new_host = _commonest(_host_in(entry.new, site) for entry in entries)
-    # A map that never names this site is a map of the public one, of which this is a copy.
+    # A map that never names this site may be a map of the public one, of which this is a copy.
     is_copy = own not in hosts and new_host not in (own, "")
     copied = {*former, new_host} if is_copy else former
 
@@ -75,6 +76,8 @@ def place_on(site: str, public: str | None, entries: Sequence[Entry]) -> Placed:
         # A server never sees a fragment, so a row for a whole page counts before one for a part of it.
         if not one.targets and not ("#" in entry.old and targets):
             one.targets = targets
+            if is_copy and not former and len(targets) > 1:
+                one.copy_of = new_host
     if conflicts:
         notes.append(f"the map gives {conflicts[0]} several new addresses, and the first one counts")
     if others := Counter(host for host in hosts if host not in ("", own, *former)):

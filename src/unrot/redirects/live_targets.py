@@ -15,7 +15,7 @@ from unrot.redirects.live_visits import Visits
 from unrot.suggest.matcher import Matcher
 from unrot.urls import web
 
-_PAGES_FOR_EACH_LOST = 4  # With the request that confirms a match, that is five.
+_PAGES_FOR_EACH_LOST = 3  # With one try of a pattern and the request that confirms a match, that is five.
 _MOST_PAGES = 1000
 _MOST_MATCHINGS = 3
 
@@ -35,6 +35,8 @@ class TargetFinder:
         self._add(visit.end for visit in self._visits.by_url.values() if visit.is_alive)
         found = await self._match(lost, moves) if listed else {}
         if unmatched := [url for url in lost if url not in found]:
+            if not listed:
+                await self._try_patterns(unmatched, moves)
             await self._explore(unmatched, has_sitemap=bool(listed))
             found = await self._match(lost, moves)
         return found
@@ -65,6 +67,13 @@ class TargetFinder:
             if may_be_alive and (title or page_key(end) not in pages):
                 pages[page_key(end)] = (end, title)
         return dict(pages.values())
+
+    async def _try_patterns(self, lost: Collection[str], moves: list[tuple[str, str]]) -> None:
+        """With no sitemap, a page may still be where the known redirects took its neighbours."""
+        matcher = Matcher({}, moves)
+        tries = [web.origin_of(url) + path for url in lost for path in matcher.rewritten(web.parsed(url).pathname)[:1]]
+        await self._visits.visit(filter(self._may_ask, tries))
+        self._add(url for url in tries if url in self._visits.by_url)
 
     async def _explore(self, lost: Collection[str], *, has_sitemap: bool) -> None:
         """Reads pages for their links and titles: the home page, the lost pages' sections, and what they link to."""

@@ -157,6 +157,10 @@ def _judge(wanted: Wanted, visit: Visit, site: LiveSite, target: Visit | None) -
     if wanted.targets:
         if not ends_as_mapped(wanted, visit, target):
             return Verdict.broken(Reason.WRONG_TARGET, f"it says {wanted.targets[0]}")
+        if wanted.copy_of and not has_moved:
+            return Verdict.unsure(
+                Reason.WRONG_TARGET, f"if this site is a copy of {wanted.copy_of}, say so with --site"
+            )
     elif has_moved and not site.holds(visit.end):
         return Verdict.unsure(Reason.REDIRECTED_TO_OTHER_HOST, web.parsed(visit.end).host)
     elif verdict.reason is Reason.REDIRECTED_TO_HOME:

@@ -43,8 +43,8 @@ class OldAddresses:
         text, has_unfit_bytes = files.decode(data)
         if sources.is_json(text):
             sources.read_json(text, self.tally(), has_unfit_bytes=has_unfit_bytes)
-        elif re.match(r"\s*<", text):
-            raise InputError("it is XML, and no sitemap", old_tables.WHAT_TO_GIVE)
+        elif re.match(r'\s*(?:<|\[\s*")', text):
+            raise InputError("it is XML or JSON, and neither a sitemap nor traffic", old_tables.WHAT_TO_GIVE)
         else:
             self._read_table(old_tables.read_text(text))
 

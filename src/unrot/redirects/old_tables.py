@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,13 +18,16 @@ WHAT_TO_GIVE = "Give a list of URLs or paths, a sitemap, an old,new map, a traff
 _STATUSES = {200, 301, 302, 303, 307, 308, 401, 403, 404, 410, 500, 503}
 _SAMPLE = 500  # rows
 # A column's name is compared as lower-case letters alone, less words such as "URL".
-_FILLER = re.compile(r"ur[li]s?|paths?|pfad|address(?:es)?|adresse|pages?|seite|links?|slug|full|der|du|dela|de(?!s)")
+_FILLER = re.compile(
+    r"ur[li]s?|paths?|pfad|address(?:es)?|adresse|pages?|seite|links?|slug|\b(?:full|der|du|de|la)\b", re.IGNORECASE
+)
 _OLD = re.compile(
     r"(?:redirect(?:ed)?)?(?:from|source)|(?:old|legacy|previous|former|original|current|existing).*|origin|request"
     r"|before|alte?|von|quelle?|ancien(?:ne)?|antigua|origen|vecchi[oa]|oude?|van|stary|旧"
 )
 _NEW = re.compile(
-    r"(?:redirect(?:ed|s)?|move[ds]?|goes|maps?|points?)?(?:to|target|destination)|(?:new|proposed|expected|future).*|redirect|after|dest"
+    r"(?:redirect(?:ed|s)?|move[ds]?|goes|maps?|points?)?(?:to|target|destination)"
+    r"|(?:new(?!s)|proposed|expected|future).*|redirect|after|dest"
     r"|neue?|nach|ziel|nouve(?:au|lle)|cible|nueva|destino|nuov[oa]|nieuwe?|naar|nowy|新"
 )
 _NO_TARGET = re.compile(r"refer|canonical|image|img|thumb|parent|linked|inlink|found|hreflang|amp$|sitemap|source|from")
@@ -60,6 +63,22 @@ class NoAddresses(InputError):
         super().__init__("it lists no addresses", WHAT_TO_GIVE)
 
 
+class _Evidence(IntEnum):
+    """That a sign separates cells, from the weakest to the strongest."""
+
+    NONE = auto()
+    A_FEW_TABS = auto()
+    SPACES = auto()
+    THE_CELLS = auto()
+    A_HEADER = auto()
+    PLAIN_PAIRS = auto()
+    TABS = auto()
+    NAMED_COLUMNS = auto()
+
+
+_NO_FIT = (_Evidence.NONE, 0.0)
+
+
 class Table(NamedTuple):
     rows: list[Row]
     is_file_of_rules: bool = False  # as `_redirects` is, where `*` and `:name` are patterns and not text
@@ -78,7 +97,7 @@ def read_text(text: str) -> Table:
     try:
         fits = {sign: _fit(list(islice(_split(text, sign), _SAMPLE)), sign) for sign in "\t;,| "}
         # No text holds a NUL, so with that each line is one cell, with its quotes undone.
-        separator = max(fits, key=fits.__getitem__) if any(fits.values()) else "\0"
+        separator = max(fits, key=fits.__getitem__) if max(fits.values()) > _NO_FIT else "\0"
         return Table(list(_split(text, separator)), is_file_of_rules=separator == " ")
     except csv.Error as error:
         raise InputError(f"not a table ({error})") from None
@@ -87,31 +106,38 @@ def read_text(text: str) -> Table:
 def _split(text: str, separator: str) -> Iterator[Row]:
     if separator == " ":
         # A comment's words are no header. Its line stays, so that rows keep their numbers.
-        text = re.sub(r"(?m)^[ \t]*(?:#.*)?", "", text).replace("\t", " ")
+        # nginx ends each line of a map with a semicolon.
+        text = re.sub(r"(?m)^[ \t]*(?:#.*)?|;$", "", text).replace("\t", " ")
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
 
 
-def _fit(rows: list[Row], separator: str) -> float:
-    """How well the sign separates these rows. It is 0 if it seems to be a part of the addresses."""
+def _fit(rows: list[Row], separator: str) -> tuple[_Evidence, float]:
+    """What shows that the sign separates these rows, and for what share of them."""
     rows = [[cell.strip() for cell in row] for row in rows if row and not row[0].startswith("#")]
+    if separator != " " and any(map(_names_both_columns, rows[:50])):
+        return _Evidence.NAMED_COLUMNS, 1
     with_address = [row for row in rows if any(map(_is_address, row))]
     if not with_address:
-        return 0
+        return _NO_FIT
     if separator == " ":
-        # A space also stands in paths and in titles, so any other sign that fits is preferred.
+        # A space also stands in paths and in titles, so another sign that fits is preferred.
         separated = [row for row in with_address if any(map(_SURE_ADDRESS.match, row[1:]))]
-        return 0.1 if len(separated) * 2 > len(with_address) else 0
+        if len(separated) * 2 <= len(with_address):
+            return _NO_FIT
+        are_pairs = all(len(row) == 2 and not re.search("[,;|]", "".join(row)) for row in separated)
+        return (_Evidence.PLAIN_PAIRS if are_pairs else _Evidence.SPACES), 1
     split = [row for row in with_address if len(row) > 1]
     if separator == "\t" and any(re.fullmatch(r"\S+ +(?:/|https?://)\S*(?: +\d+!?)?", row[0]) for row in with_address):
-        return 0  # Tabs and spaces are mixed to line the columns up.
+        return _NO_FIT  # Tabs and spaces are mixed to line the columns up.
     if separator == "\t" and split:
-        return 3 if len(split) * 2 > len(with_address) else 0.05  # No address holds a tab, but a note may.
+        # No address holds a tab, but a note may.
+        return (_Evidence.TABS if len(split) * 2 > len(with_address) else _Evidence.A_FEW_TABS), 1
     share = sum(map(_has_other_cells, split)) / len(with_address)
     header = _header_above(rows, rows.index(with_address[0]))
     if len(header) > 1 and len(split) * 2 >= len(with_address):
-        return 1 + share
+        return _Evidence.A_HEADER, share
     has_pairs = any(_SURE_ADDRESS.match(cell) for row in split for cell in row[1:])
-    return share if share > 0.5 or has_pairs else 0
+    return (_Evidence.THE_CELLS, share) if share > 0.5 or has_pairs else _NO_FIT
 
 
 def _has_other_cells(row: Row) -> bool:
@@ -119,9 +145,10 @@ def _has_other_cells(row: Row) -> bool:
     first, *rest = row
     if not _is_address(first) or re.search(rf"(?:/|{_FILE})$", first):
         return "=" not in rest[0] or not _is_address(first)
-    return any(not cell or " " in cell or _SURE_ADDRESS.match(cell) for cell in rest) or (
-        "?" not in first and whole_number(rest[0]) is not None
-    )
+    if any(not cell or " " in cell or _SURE_ADDRESS.match(cell) for cell in rest):
+        return True
+    is_on_the_same_host = "/" in rest[0] and rest[0].partition("/")[0] == first.partition("/")[0]
+    return is_on_the_same_host or ("?" not in first and whole_number(rest[0]) is not None)
 
 
 def _is_address(cell: str) -> bool:
@@ -153,12 +180,13 @@ def is_traffic(rows: Sequence[Row]) -> bool:
 
 def read_table(rows: Sequence[Row], notes: list[str], *, is_file_of_rules: bool = False) -> list[Entry]:
     columns = _find_columns(rows)
-    is_named = columns.first_row > 0 and _named(rows[columns.first_row - 1], _OLD) is not None
+    header = rows[columns.first_row - 1] if columns.first_row else []
+    is_named = _named(header, _OLD) is not None
     entries = []
     passed_over = []
     patterns = 0
     for number, row in enumerate(rows[columns.first_row :], columns.first_row + 1):
-        if not any(row) or row[0].startswith("#") or _named(row, _OLD) == columns.old:
+        if not any(row) or row[0].startswith("#") or row == header:
             continue
         old, new = _cell(row, columns.old), _cell(row, columns.new)
         if UNFIT in old or UNFIT in new:
@@ -206,12 +234,37 @@ def _named(row: Row, names: re.Pattern[str], among: Sequence[int] | None = None)
     """The first column of a header that has one of these names."""
     for column, cell in enumerate(row):
         is_candidate = (among is None or column in among) and not _SURE_ADDRESS.match(cell) and not _is_address(cell)
-        if is_candidate and cell and names.fullmatch(_FILLER.sub("", plain_name(cell))):
+        if is_candidate and cell and names.fullmatch(plain_name(_FILLER.sub("", cell[:100]))):
             return column
     return None
 
 
+def _names_both_columns(row: Row) -> bool:
+    return _named(row, _OLD) is not None and _named(row, _NEW) is not None and not _address_columns(row)
+
+
 def _find_columns(rows: Sequence[Row]) -> _Columns:
+    """A title above a map may hold the site's address, so a header that names both columns counts first."""
+    for at, row in enumerate(rows[:50]):
+        if _names_both_columns(row):
+            return _columns_under(row, at + 1, rows)
+    return _columns_by_their_cells(rows)
+
+
+def _columns_under(header: Row, first_row: int, rows: Sequence[Row]) -> _Columns:
+    """Of "Old title" and "Old URL", the one that holds addresses is meant. There may be none, in a map of slugs."""
+    filled = sorted({column for row in rows[first_row:] for column in _address_columns(row)})
+    old = _named(header, _OLD, filled)
+    new = _named(header, _NEW, filled)
+    if new is None and old is not None:
+        new = _named(header, re.compile("new|to|target|destination"))  # It may not be filled in yet.
+    elif old is None:
+        old, new = _named(header, _OLD), new if filled else _named(header, _NEW)
+    named = named_columns([*header, "page"])
+    return _Columns(old or 0, new, named.views if named else None, first_row)
+
+
+def _columns_by_their_cells(rows: Sequence[Row]) -> _Columns:
     start = _first_row_with_addresses(rows)
     counts = Counter(
         column for row in rows[start:] if row and not row[0].startswith("#") for column in _address_columns(row)
@@ -222,8 +275,6 @@ def _find_columns(rows: Sequence[Row]) -> _Columns:
     header = _header_above(rows, start) if header_at is None else rows[header_at]
     old = _named(header, _OLD, sorted(counts))
     new = _named(header, _NEW, sorted(counts))
-    if new is None and old is not None:
-        new = _named(header, re.compile("new|to|target|destination"))  # It may not be filled in yet.
     if old is None:
         old = next((column for column in filled if column != new), filled[0])
     others = [column for column in filled if column != old and not _NO_TARGET.search(_cell(header, column).lower())]
@@ -240,11 +291,8 @@ def _find_columns(rows: Sequence[Row]) -> _Columns:
 
 
 def _first_row_with_addresses(rows: Sequence[Row]) -> int:
-    """A title above a map may hold the site's address, so a header that names both columns counts first."""
-    headers = (at for at, row in enumerate(rows[:50]) if None not in (_named(row, _OLD), _named(row, _NEW)))
-    below = next((at + 1 for at in headers if not _address_columns(rows[at])), 0)
-    for at in range(below, len(rows)):
-        if _address_columns(rows[at]) and not rows[at][0].startswith("#"):
+    for at, row in enumerate(rows):
+        if _address_columns(row) and not row[0].startswith("#"):
             return at
     raise NoAddresses
 
