@@ -1,6 +1,7 @@
 """The working tree as it stood at an earlier commit, with no checkout: today's files, less the changes since."""
 
 import contextlib
+import io
 import os
 import shutil
 import tempfile
@@ -12,6 +13,9 @@ from unrot.urls import paths
 from unrot.workspace import git
 from unrot.workspace.disk import DiskTree, refuse_if_too_large
 from unrot.workspace.git import GitError, GitMissingError
+
+_PAGE_SUFFIXES = ("md", "mdx", "markdown", "qmd", "rst", "adoc", "html")
+_MOST_SINGLE_READS = 8
 
 
 class PastTree(DiskTree):
@@ -26,6 +30,7 @@ class PastTree(DiskTree):
         self._root = root
         self._may_fetch = may_fetch
         self.ref = ref
+        self._reads = 0
         self._commit = ref if ref == "HEAD" else self._find_commit(ref)
         self.renamed_from: dict[str, str] = {}
         self._added_to_git: set[str] = set()
@@ -109,12 +114,34 @@ class PastTree(DiskTree):
     def read(self, path: str) -> bytes:
         if path not in self.changed:
             return super().read(path)
+        self._reads += 1
+        data = self._pages.get(path) if self._reads > _MOST_SINGLE_READS else None
         try:
-            data = self._git("cat-file", "blob", f"{self._commit}:{paths.inside(path, self._root)}")
+            if data is None:
+                data = self._git("cat-file", "blob", self._name_in_git(path))
         except GitError:
             raise InputError("git cannot give its earlier version") from None
         refuse_if_too_large(len(data))
         return data
+
+    def _name_in_git(self, path: str) -> str:
+        return f"{self._commit}:{paths.inside(path, self._root)}"
+
+    @cached_property
+    def _pages(self) -> dict[str, bytes]:
+        """The earlier version of each changed page that git has at hand, in one call."""
+        wanted = [path for path in self.changed if paths.suffix_of(path) in _PAGE_SUFFIXES and "\n" not in path]
+        names = os.fsencode("".join(f"{self._name_in_git(path)}\n" for path in wanted))
+        try:
+            answer = io.BytesIO(git.read(self._root, "cat-file", "--batch", stdin=names))
+        except GitError:
+            return {}
+        found = {}
+        for path in wanted:
+            size = answer.readline().rpartition(b" ")[2].strip()  # `NAME blob SIZE`, or `NAME missing`
+            if size.isdigit():
+                found[path] = answer.read(int(size) + 1)[:-1]
+        return found
 
     def chunks(self, path: str) -> Iterator[bytes]:
         return iter([self.read(path)]) if path in self.changed else super().chunks(path)
