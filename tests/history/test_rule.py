@@ -105,7 +105,7 @@ def test_what_is_site_wide(name, on, pages, region, expected):
     assert (len(digest.site_wide), len(digest.pages)) == ((1, 0) if expected else (0, on))
 
 
-@table("region", {"a marked footer": ("footer",), "a footer known by its words": (None,)})
+@table("region", {"a marked footer": "footer", "a footer known by its words": None})
 def test_a_body_link_shows_beside_the_templates_and_a_fix_keeps_the_count(region):
     names = [PAGE.format(n) for n in range(300)]
     footers = [Occurrence(name, 90, 1, "u", text="Terms", region=region) for name in names]
