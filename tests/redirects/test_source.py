@@ -74,6 +74,12 @@ def test_a_moved_page_gets_a_redirect_and_no_other_byte_changes(start, case, on_
 CHANGES = {
     "a deleted page": (MKDOCS, {"docs/load.md": None}, {"/load/": "lost"}),
     "a move that keeps its address": (MKDOCS, {"docs/load.md": None, "docs/load/index.md": PAGE}, {}),
+    "a book that was left behind": (
+        {".gitbook.yaml": "root: docs\n", "docs/index.md": HOME, "docs/load.md": PAGE}
+        | {"site/mkdocs.yml": "docs_dir: ../docs\n"},
+        {"docs/load.md": None},
+        {"/load/": "lost"},
+    ),
     "a deleted image": (MKDOCS | {"docs/a.png": "x"}, {"docs/a.png": None}, {}),
     "a new style of address": (MKDOCS, {"mkdocs.yml": "use_directory_urls: false\n"}, {"/load/": "lost"}),
     "a changed slug": (HUGO, {"content/load.md": "---\nslug: loading\n---\n"}, {"/load/": "lost"}),

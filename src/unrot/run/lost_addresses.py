@@ -52,7 +52,9 @@ def sites_of(reader: Reader, files: Mapping[str, str]) -> list[Addresses]:
     for path, home in files.items():
         nearby = reader.sites.nearby(paths.parent(path), home)
         is_html = paths.suffix_of(path) in ("html", "htm")
-        if owner := next((site for site in nearby if site.owns(path)), None):
+        # A project that has left GitBook for another generator often keeps its settings.
+        owners = (site for site in nearby if site.owns(path))
+        if owner := min(owners, key=lambda site: (site.spec.is_a_guess, site.name == "GitBook"), default=None):
             listed = html_files.setdefault(owner, [])
             if is_html and not owner.is_template(path) and owner.within_contents(path) is None:
                 listed.append(path)

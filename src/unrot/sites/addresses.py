@@ -25,6 +25,7 @@ _MOST_HOPS = 20  # Browsers give up there.
 _LONGEST_FORWARDING_PAGE = 20_000
 _LONGEST_WAIT = 10  # seconds, before a page that refreshes counts as one to be read
 _NOT_PAGES = ("css", "js", "json", "xml", "txt")
+_FEEDS = ("rss", "atom", "xml")
 _PATTERN = re.compile(r"[*(]|:[A-Za-z_]|\$\d")
 # These builds refuse a target that is no page, even if another rule would send the reader on from there.
 _NEED_A_PAGE = (Form.REDIRECT_MAPS, Form.DOCUSAURUS, Form.GITBOOK)
@@ -150,7 +151,9 @@ class Addresses:
         site = self.generator
         if site is None:
             return self._has_file(url)
-        if self.page_at(url):
+        # A page whose address has no ending is built as a file with the suffix .html.
+        bare = url.removesuffix(".html")
+        if self.page_at(url) or self.pages.get(self.page_at(bare) or "") == bare:
             return True
         served = site.served(url)
         if served is None or site.is_redirected(url) or site.is_redirected(f"{url}.html"):
@@ -243,7 +246,9 @@ class Addresses:
         while rule := first or self.rule_for(url):
             first = None
             if rule in rules or len(rules) == _MOST_HOPS:
-                return Way(tuple(rules), url, Ending.LOOP)
+                # A rule that names a missing file at its own address has a dead target, and sends nobody round.
+                names_a_file = len(rules) == 1 and rule.form in _NEED_A_PAGE
+                return Way(tuple(rules), url, Ending.NOTHING if names_a_file else Ending.LOOP)
             rules.append(rule)
             if not rule.new:
                 return Way(tuple(rules), url, Ending.UNKNOWN, "only a build can tell where its rule leads")
@@ -269,6 +274,8 @@ class Addresses:
         resolved = site.find(f"{site.contents[0]}/index.md", self.base + url, kind)
         if resolved.verdict.outcome is Outcome.UNSURE:
             return Way(rules, url, Ending.UNKNOWN, resolved.verdict.detail)
+        if rules and resolved.verdict.outcome is Outcome.BROKEN and paths.suffix_of(url) in _FEEDS:
+            return Way(rules, url, Ending.UNKNOWN, "a template or a plugin may make this feed")
         # GitBook's links name files, so its lookup also finds a folder, or a file that is no longer a page.
         is_found = resolved.verdict.outcome is Outcome.OK and site.name != "GitBook"
         return Way(rules, url, Ending.PAGE if is_found else Ending.NOTHING)
