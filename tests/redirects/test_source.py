@@ -152,6 +152,7 @@ RULES = {
     "a dead target": ("/a /gone\n", {"/a": "redirect-to-dead"}),
     "a loop": ("/a /b\n/b /a\n", {"/a": "redirect-loop", "/b": "redirect-loop"}),
     "a pattern that feeds itself": ("/a /b/c\n/b/* /b/b/:splat\n", {"/a": "redirect-loop"}),
+    "a file that the build may make": ("/*.txt /:splat.md\n/a.md /a.txt\n", {"/a.md": "generated"}),
     "three hops": ("/a /b\n/b /c\n/c /load.html\n", {"/a": "redirect-chain"}),
     "another host": ("/a https://other.invalid/\n", {"/a": "redirected-to-other-host"}),
     "a rule that gives way to a page": ("/load.html /a\n/a /load.html\n", {}),

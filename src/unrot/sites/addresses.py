@@ -249,6 +249,8 @@ class Addresses:
                 # A rule that names a missing file at its own address has a dead target, and sends nobody round.
                 names_a_file = len(rules) == 1 and rule.form in _NEED_A_PAGE
                 return Way(tuple(rules), url, Ending.NOTHING if names_a_file else Ending.LOOP)
+            if rules and not rule.is_forced and paths.suffix_of(url) in _NOT_PAGES and has_patterns(rule, rule.old):
+                return Way(tuple(rules), url, Ending.UNKNOWN, "the build may make this file, which a rule gives way to")
             rules.append(rule)
             if not rule.new:
                 return Way(tuple(rules), url, Ending.UNKNOWN, "only a build can tell where its rule leads")
