@@ -6,7 +6,8 @@ import sys
 import psutil
 import pytest
 
-from support.servers import html
+from support.runs import crawl
+from support.servers import Reply, html
 from unrot.exchange import Depth, Observation, Request
 from unrot.extract.content import Content
 from unrot.probe.page_verdicts import anchors_of, parse_page
@@ -98,6 +99,21 @@ def test_pages_pass_when_no_process_can_be_started(monkeypatch):
         return passed_on
 
     assert asyncio.run(run()) == pages() * 2
+
+
+def test_a_crawl_gives_the_same_report_with_one_process_or_two(web):
+    def page(request):
+        number = int(request.path.strip("/") or 0)
+        links = (
+            [f"/{number + 1}#part", f"/{number // 2}#lost", f"/gone/{number % 3}", "http://["] if number < 80 else []
+        )
+        body = "".join(f'<a id=part href="{link}">Link</a>' for link in links)
+        return Reply(body=html(f"Page {number}", body=body), delay=0.01)
+
+    missing = ("/robots.txt", "/sitemap.xml", "/gone/0", "/gone/1", "/gone/2")
+    site = web.site(dict.fromkeys(missing, Reply(404)), fallback=page)
+    alone, shared = (crawl(site.url, threads=threads) for threads in (1, 2))
+    assert (shared.findings, shared.documents, parsers()) == (alone.findings, 82, [])
 
 
 def test_a_page_with_loaded_icons_keeps_its_own_anchors():

@@ -187,8 +187,9 @@ class RemoteChecker:
         self._frontier.read = read
 
     def parse_in_another_process(self) -> None:
-        """For a crawl. The process is started once there are enough pages to repay that."""
-        self._frontier.parse_in_another_process()
+        """For a crawl. A cluster's workers parse its pages already."""
+        if not self._network.cluster:
+            self._frontier.parse_in_another_process()
 
     def remember(self, url: str, private: bool, anchors: PackedAnchors | None) -> None:
         self._frontier.remember(Observation(Request(url, Depth.LINKS), 200, private=private, anchors=anchors))

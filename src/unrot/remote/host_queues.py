@@ -173,6 +173,7 @@ class HostQueues:
 
     async def _work(self) -> None:
         self._starting -= 1
+        busy = thread_time()  # This is a system call, so the reading after one request serves as that before the next.
         try:
             while self._ready:
                 host = self._ready.popleft()
@@ -182,6 +183,7 @@ class HostQueues:
                     is_tests_turn = host.pacer.refusals.is_busy and _wait_for_test(host) is not None
                     if host.page_requests and not is_tests_turn:
                         await self._serve_page(host, host.page_requests.popleft())
+                        busy = thread_time()
                         break
                     request = host.pacer.refusals.take() if is_tests_turn else _next_in_queue(host)
                     started = monotonic()
@@ -191,9 +193,9 @@ class HostQueues:
                         host.pacer.start(started)
                         if not host.listed:
                             self._review(host)
-                        busy_before = thread_time()
                         reply = await self._fetcher.fetch(request)
-                        replies = host.pacer.finish(reply, started, monotonic(), thread_time() - busy_before)
+                        busy_before, busy = busy, thread_time()
+                        replies = host.pacer.finish(reply, started, monotonic(), busy - busy_before)
                         if request.attempt and request.why is Purpose.FINAL_RETRY and not 0 < reply.status < 429:
                             host.final_retry_failures += (
                                 _MOST_FINAL_RETRY_FAILURES // 2 if reply.failure is Failure.TIMEOUT else 1

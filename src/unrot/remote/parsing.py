@@ -1,8 +1,8 @@
 """Has a second process parse a crawl's pages, on their way from the hosts' queues to the frontier.
 
-On a fast server a crawl waits for nothing but its own processor, and parsing is a third of that work. A page that
-arrives unparsed is parsed by the crawl itself, so the second process only ever saves time. It gets no page while it
-is starting, while it is behind, or once it has failed.
+On a fast server a crawl waits for nothing but its own processor, and parsing is a third of that work: PostgreSQL's
+manual takes 0.9 s with one process and 0.7 s with two. The second gets no page while it is starting, while it is
+behind, or once it has failed. The crawl itself parses any page that reaches it unparsed.
 
 These things are always true:
 
@@ -21,7 +21,6 @@ from subprocess import DEVNULL, PIPE
 from unrot.exchange import Depth, Observation, ParsedPage
 from unrot.remote.parsing_worker import LENGTH_BYTES, message_of
 
-_WORTH_A_PROCESS = 4  # pages that arrive together, which shows that the host is faster than the crawl
 _MOST_WAITING = 2**20  # bytes, which take the process about 15 ms
 # Isolated, so that nothing is imported from the current folder, which may be a stranger's checkout.
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from unrot.remote.parsing_worker import serve; serve()"
@@ -31,16 +30,14 @@ class Parsing:
     def __init__(self, done: Callable[[Observation], None], fail: Callable[[Exception], None]) -> None:
         self._done = done
         self._fail = fail
-        self._task: asyncio.Task[None] | None = None
         self._process: asyncio.subprocess.Process | None = None
         self._input: asyncio.StreamWriter | None = None  # None unless the process is ready
         self._waiting: deque[list[Observation]] = deque()
         self._waiting_bytes = 0
+        self._task = asyncio.create_task(self._run())
 
     def take(self, replies: list[Observation]) -> None:
         pages = [reply for reply in replies if _is_crawled_page(reply)]
-        if self._task is None and len(pages) >= _WORTH_A_PROCESS:
-            self._task = asyncio.create_task(self._run())
         if pages and self._input and self._waiting_bytes < _MOST_WAITING:
             self._send(self._input, pages)
             replies = [reply for reply in replies if not _is_crawled_page(reply)]
@@ -48,9 +45,8 @@ class Parsing:
             self._done(reply)
 
     async def close(self) -> None:
-        if self._task:
-            self._task.cancel()
-            await asyncio.gather(self._task, return_exceptions=True)
+        self._task.cancel()
+        await asyncio.gather(self._task, return_exceptions=True)
         if self._process:
             with contextlib.suppress(ProcessLookupError):
                 self._process.kill()
