@@ -29,7 +29,15 @@ from unrot.suggest.weights import FOR_ANOTHER_NAME, FOR_THE_SAME_NAME
 OUTPUT = Path(__file__).parent.parent / "src/unrot/suggest/weights.py"
 TABLES = {"FOR_THE_SAME_NAME": FOR_THE_SAME_NAME, "FOR_ANOTHER_NAME": FOR_ANOTHER_NAME}
 LINKS_A_SITE = 60
-PENALTY = 1.0  # on the square of each weight, which keeps a rare fact from getting a large one
+PENALTY = 1.5  # on the square of each weight, which keeps a rare fact from getting a large one
+
+# These facts can only speak against a match, and the others only for it. Without that rule, facts that go together get
+# large weights of opposite signs, which fail on other sites.
+AGAINST = re.compile(
+    r"elsewhere|no match|no new one|another went|namesakes|common name|short name|for another|^left a|an archive|a post"
+    r"|(?:words|parent) (?:lost|gained)|lost words|unlike|other numbers|size of|some page has|own section|are gone"
+)
+EITHER_WAY = re.compile(r"any page|same folder|^a section|only steps|page below|in the (?:old|new) name")
 
 
 class Page(NamedTuple):
@@ -125,12 +133,12 @@ def slips(site: Site, chance: random.Random) -> Iterator[Lost]:
 def choices_in(site: Site) -> Iterator[Choice]:
     """Each lost page is asked about among the others and alone, and with the live pages' titles and without."""
     chance = random.Random(0)
-    titles = list(site.live.values())
+    words = " ".join(site.live.values()).split()
     for live in (site.live, dict.fromkeys(site.live, "")):
 
         def texts_of(lost: Lost) -> list[str]:
             """A link may be bare, may have its page's title, or may have some other words."""
-            return chance.choices([[], [lost.title], [chance.choice(titles)]], [5, 4, 1])[0]
+            return chance.choices([[], [lost.title], [" ".join(chance.choices(words, k=2))]], [5, 4, 1])[0]
 
         cases, patterns = Matcher(live).study({lost.path: texts_of(lost) for lost in site.lost})
         yield from (_choice(lost, cases[lost.path], patterns) for lost in site.lost if lost.path in cases)
@@ -169,8 +177,15 @@ def fit(choices: list[Choice]) -> dict[tuple[str, str], float]:
         slope = amounts.T @ (odds / total[owner] - odds * is_right / right[owner])
         return np.log(total / right).sum() + PENALTY * weights @ weights, slope + 2 * PENALTY * weights
 
-    best = minimize(loss, np.zeros(len(facts)), jac=True, method="L-BFGS-B").x
+    bounds = [_bounds_of(fact) for _, fact in facts]
+    best = minimize(loss, np.zeros(len(facts)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return {fact: round(float(weight), 2) for fact, weight in zip(facts, best, strict=True)}
+
+
+def _bounds_of(fact: str) -> tuple[int | None, int | None]:
+    if EITHER_WAY.search(fact):
+        return None, None
+    return (None, 0) if AGAINST.search(fact) else (0, None)
 
 
 def refit(sites: list[Site], rounds: int) -> None:
@@ -183,7 +198,7 @@ def refit(sites: list[Site], rounds: int) -> None:
             TABLES[name][fact] = weight
     text = OUTPUT.read_text().partition("\n")[0] + "\n"
     for name, table in TABLES.items():
-        rows = "".join(f'    "{fact}": {weight},\n' for fact, weight in table.items())
+        rows = "".join(f'    "{fact}": {weight},\n' for fact, weight in table.items() if weight)
         text += f"\n{name} = {{\n{rows}}}\n"
     OUTPUT.write_text(text)
 

@@ -6,11 +6,25 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unrot.suggest.names import numbers_in
-from unrot.suggest.page_words import NEWEST, Address, Steps, Words, is_swapped, parse_address, subject_of, title_words
+from unrot.suggest.page_words import (
+    NEWEST,
+    Address,
+    Steps,
+    Words,
+    is_swapped,
+    parse_address,
+    stems_of,
+    subject_of,
+    title_words,
+)
 
 # A key that more pages share says little, and leaving it out keeps the work for each dead address bounded.
 _MOST_PAGES_A_KEY = 40
 _MOST_CANDIDATES = 60
+# The pages in these folders are named after things that other pages describe.
+_LISTS_OF_TERMS = stems_of("glossary tags")
+# A page in one of these had a successor all along, which is another page.
+_RETIRED = stems_of("legacy deprecated obsolete")
 
 
 class LivePage(NamedTuple):
@@ -61,6 +75,9 @@ class Candidates:
         pages = self._by_key.get(("name", address.name), ())
         return len({page.address.core for page in pages[:_MOST_PAGES_A_KEY]})
 
+    def has_one_titled(self, title: Words) -> bool:
+        return len(self._by_key.get(("title", title), ())) == 1
+
     def like(self, dead: Address, texts: Sequence[Words]) -> list[LivePage]:
         found: dict[str, LivePage] = {}
         groups = (self._by_key.get(key, ()) for key in _keys(dead, texts))
@@ -85,6 +102,10 @@ class Candidates:
         if not _is_same_language(dead.language or self._usual_language, live.language or self._usual_language):
             return False
         if live.version and live.version < dead.version:  # A page that only an older manual has was deleted.
+            return False
+        if (live.folder_words - dead.folder_words) & _LISTS_OF_TERMS:
+            return False
+        if (dead.folder_words - live.folder_words) & _RETIRED:
             return False
         # Numbers tell things apart: the notes of release 2.1 did not move to those of 2.2.
         old, new = numbers_in(dead.name), numbers_in(live.name)

@@ -9,36 +9,15 @@ from math import log1p
 from typing import TypeAlias
 
 from unrot.suggest.candidates import Candidates, LivePage
-from unrot.suggest.names import GENERIC_NAMES, is_misspelling, numbers_in
-from unrot.suggest.page_words import Address, Words, is_swapped, stems_of, subject_of
+from unrot.suggest.names import is_misspelling, numbers_in
+from unrot.suggest.page_words import COMMON_NAMES, Address, Words, is_swapped, stems_of, subject_of
 from unrot.suggest.patterns import Support
 from unrot.suggest.weights import FOR_ANOTHER_NAME, FOR_THE_SAME_NAME
 
 Evidence: TypeAlias = dict[str, float]
 
-# Many sections have a page of such a name, so it takes the folder to say which is meant.
-_COMMON_NAMES = frozenset(
-    (
-        *GENERIC_NAMES,
-        *(
-            "about",
-            "advanced",
-            "api",
-            "basics",
-            "cli",
-            "concepts",
-            "config",
-            "configuration",
-            "development",
-            "examples",
-        ),
-        *("faq", "getstarted", "gettingstarted", "guide", "guides", "install", "installation", "quickstart"),
-        *("reference", "setup", "testing", "troubleshooting", "tutorial", "tutorials", "usage"),
-    )
-)
-_RETIRED = stems_of("legacy deprecated archive old obsolete")
-# The pages of these sections are named after things that other pages describe.
-_WRITES_ABOUT = stems_of("blog news posts glossary tags category changelog")
+_ARCHIVES = stems_of("archive old")
+_POSTS = stems_of("blog news posts changelog")
 
 
 def keeps_name(dead: Address, live: Address) -> bool:
@@ -66,6 +45,7 @@ def likeness(dead: Address, texts: Sequence[Words], page: LivePage, site: Candid
 def of_patterns(support: Support) -> Evidence:
     return {
         "any other was rewritten alike": min(1.0, support.rewrite),
+        "many others were rewritten alike": min(4.0, max(0.0, support.rewrite - 2)) / 4,
         "most others were rewritten alike": support.rewrite_share,
         "its neighbours went there": min(1.0, support.folder),
         "its neighbours went elsewhere": support.elsewhere / (1 + support.elsewhere + support.folder),
@@ -90,7 +70,7 @@ def _of_names(dead: Address, page: LivePage, old_words: Words, new_words: Words,
         evidence["the only page of that name"] = site.namesakes(dead) <= 1
         evidence["length of the same name"] = min(3.0, site.weight_of(old))
         evidence["namesakes"] = log1p(max(0, site.namesakes(dead) - 1))
-        evidence["a common name"] = dead.name in _COMMON_NAMES
+        evidence["a common name"] = dead.name in COMMON_NAMES
         evidence["same name and parent"] = bool(dead.parent_words) and dead.parent_words in (live.parent_words, new)
     elif is_misspelling(dead.name, live.name):
         evidence["misspelt name"] = 1.0
@@ -140,8 +120,9 @@ def _of_folders(dead: Address, live: Address, old_words: Words, new_words: Words
         "left a section that lives": home != live.steps[: len(home)],
         "left a top section that lives": bool(home) and home[0] != live.steps[0],
         "steps that are gone": min(3, len(dead.steps[:-1]) - len(home)),
-        "it was retired": bool(lost & _RETIRED),
-        "a post or a glossary entry": bool(gained & _WRITES_ABOUT),
+        "left a named section for another": len(home) > 1 and home != live.steps[: len(home)] and bool(lost and gained),
+        "it left an archive": bool(lost & _ARCHIVES),
+        "a post about it": bool(gained & _POSTS),
         "same end": len(dead.core) > 1 and live.core[-len(dead.core) :] == dead.core,
     }
 
@@ -158,6 +139,7 @@ def _of_texts(dead: Address, texts: Sequence[Words], page: LivePage, new_words: 
         evidence["text unlike the title"] = not overlap
         if page.title in texts:
             evidence["text is the title"] = 1.0
+            evidence["text is a long title of its own"] = len(page.title) > 1 and site.has_one_titled(page.title)
             evidence["text is the title, beyond the name"] = min(
                 2.0, site.weight_of(page.title - (dead.name_words & page.address.name_words))
             )

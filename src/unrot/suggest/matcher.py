@@ -18,7 +18,7 @@ from unrot.suggest.evidence import Evidence, keeps_name, likeness, of_patterns, 
 from unrot.suggest.page_words import Address, Words, parse_address, path_of, text_words
 from unrot.suggest.patterns import Move, Patterns
 
-LIKELY = 0.7  # the least likelihood of a match that is offered
+LIKELY = 0.75  # the least likelihood of a match that is offered
 _ROUNDS = 4
 _LEAST_TO_LEARN_FROM = 0.25
 _HOPELESS = -9.0  # No pattern lifts a candidate from such a score, so it is not scored again.

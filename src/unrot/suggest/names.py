@@ -51,5 +51,6 @@ def is_misspelling(one: str, other: str) -> bool:
     start = next(place for place, (mine, theirs) in enumerate(zip_longest(one, other)) if mine != theirs)
     rest, other_rest = one[start:], other[start:]
     is_swap = rest[:2] == other_rest[:2][::-1] and rest[2:] == other_rest[2:]
-    is_slip = is_swap or rest[1:] in (other_rest, other_rest[1:]) or rest == other_rest[1:]
-    return is_slip and numbers_in(one) == numbers_in(other)
+    is_slip = rest[1:] in (other_rest, other_rest[1:]) or rest == other_rest[1:]
+    # Another first letter mostly makes another word, as in `preact`.
+    return (is_swap or (is_slip and start > 0)) and numbers_in(one) == numbers_in(other)

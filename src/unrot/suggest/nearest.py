@@ -53,6 +53,8 @@ class Nearest:
             return None
         stem, kind = _split(name)
         alike = {one: _split(one)[0] for one in choices if _split(one)[1] == kind and one != name}
+        # A folder is often named as the page beside it is.
+        alike = {one: text for one, text in alike.items() if f"{one}.{name.rpartition('.')[2]}" not in alike}
         slips = (one for one in choices if _split(one)[0] == stem and is_misspelling(name, one))
         return _only_closest(stem, alike, _SAME_WORDS) or min(slips, default=None)
 
@@ -128,7 +130,7 @@ def _parse(name: str) -> _Name:
 
 
 def _distance(one: _Name, other: _Name) -> tuple[int, int] | None:
-    """The kind of likeness, and how many words only one of them has. None if they are unrelated."""
+    """The kind of likeness of a choice to the wanted name, and how many words only one has. None if unrelated."""
     if not (one.letters and other.letters):
         return None
     if one.letters == other.letters:
@@ -144,5 +146,7 @@ def _distance(one: _Name, other: _Name) -> tuple[int, int] | None:
         return None
     if fewer == more:
         return (_SAME_WORDS, 0) if numbers_in(one.letters) == numbers_in(other.letters) else None
+    if len(other.stems) == 1:  # `types` is the whole of which `mapping-types` was a part.
+        return None
     shorter, longer = sorted((len(one.words), len(other.words)))
     return (_MORE_WORDS, len(more - fewer)) if longer <= 2 * shorter else None

@@ -29,7 +29,7 @@ _ORDINAL = lazy.pattern(r"^\d{1,2} (?=[a-z]{3})")  # It only puts a chapter in i
 _TRACKING = lazy.pattern(r"(?:[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*)*")
 _VERSION = lazy.pattern(r"v\d{1,3}(?: \d+| x){0,2}|\d{1,3}(?: \d+| x){1,2}|latest|stable|current")
 _LANGUAGE = lazy.pattern(
-    r"(?:ar|bg|bn|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|nb|nl|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)"
+    r"(?:ar|bg|bn|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|nb|nl|no|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)"
     r"(?: [a-z]{2}| han[st])?"
 )
 _SITE_IN_TITLE = lazy.pattern(r"\s+(?:[|·•»–—-]|::)\s+(?!.*\s(?:[|·•»–—-]|::)\s).*")
@@ -37,6 +37,26 @@ _SITE_IN_TITLE = lazy.pattern(r"\s+(?:[|·•»–—-]|::)\s+(?!.*\s(?:[|·•�
 _NO_TITLE = lazy.pattern(
     r"(?:(?:click|see|read|learn|more|here|this|the|link|page|docs?|documentation|guide|article|post|official)\b ?)*"
     r"|(?:https?|www) .*"
+)
+# Many sections have a page of such a name, so it takes the folder to say which is meant.
+COMMON_NAMES = frozenset(
+    (
+        *GENERIC_NAMES,
+        *(
+            "about",
+            "advanced",
+            "api",
+            "basics",
+            "cli",
+            "concepts",
+            "config",
+            "configuration",
+            "development",
+            "examples",
+        ),
+        *("faq", "getstarted", "gettingstarted", "guide", "guides", "install", "installation", "quickstart"),
+        *("reference", "setup", "testing", "troubleshooting", "tutorial", "tutorials", "usage"),
+    )
 )
 NEWEST = (10**9,)  # the version that is called `latest`
 
@@ -102,9 +122,10 @@ def _folder(steps: Steps) -> Address:
     )
 
 
-def is_swapped(one: Address, other: Address) -> bool:
-    """Whether the last two steps have changed places."""
-    return one.name_words == other.parent_words != one.parent_words == other.name_words
+def is_swapped(old: Address, new: Address) -> bool:
+    """Whether pages that were sorted by kind are now sorted by subject, as `/quickstart/go` and `/go/quickstart`."""
+    is_same = old.name_words == new.parent_words and old.parent_words == new.name_words
+    return is_same and new.name in COMMON_NAMES and new.name not in GENERIC_NAMES and old.name != new.name
 
 
 def subject_of(address: Address) -> str:
