@@ -16,7 +16,7 @@ from unrot.suggest.weights import FOR_ANOTHER_NAME, FOR_THE_SAME_NAME
 
 Evidence: TypeAlias = dict[str, float]
 
-_ARCHIVES = stems_of("archive old")
+_ARCHIVES = stems_of("archive")
 _POSTS = stems_of("blog news posts changelog")
 
 

@@ -191,12 +191,15 @@ class Suggester:
                 at._replace(suggestion=suggestion) if not self._file_of(at) or _is_absolute(at) else at for at in places
             )
         elif url and url.startswith("file:") and verdict.needs_attention and verdict.reason in _LOCAL:
-            places = tuple(self._with_local_suggestion(url, at) for at in places)
+            places = tuple(self._with_local_suggestion(url, at, verdict) for at in places)
         return finding._replace(occurrences=tuple(map(self._without_secret, places)))
 
-    def _with_local_suggestion(self, url: str, at: Occurrence) -> Occurrence:
+    def _with_local_suggestion(self, url: str, at: Occurrence, verdict: Verdict) -> Occurrence:
         document = self._file_of(at)
-        return at._replace(suggestion=self._local.suggest(document, url, at)) if document else at
+        if document is None:
+            return at
+        is_broken = verdict.outcome is Outcome.BROKEN
+        return at._replace(suggestion=self._local.suggest(document, url, at, is_broken=is_broken))
 
     def _holds_secret(self, text: str) -> bool:
         return self._pipeline.access.redact(text) != text
