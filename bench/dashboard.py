@@ -23,7 +23,7 @@ from sqlalchemy import Connection
 from unrot import Finding, Occurrence, Outcome, Reason, Verdict
 from unrot.history.rule import advance
 from unrot.results.history import PageFacts, Record, Snapshot
-from unrot.store import access, records
+from unrot.store import access, people, records
 from unrot.store.database import Database
 
 PROJECTS = 200
@@ -82,7 +82,9 @@ if __name__ == "__main__":
         ) as server:
             server.stderr.readline()
             try:
-                session = Database(db).change(access.open_session)
+                session = Database(db).change(
+                    lambda connection: access.open_session(connection, people.owner(connection).id)
+                )
                 times = {
                     path: statistics.median(seconds(f"http://127.0.0.1:{port}{path}", session) for _ in range(9))
                     for path in PATHS

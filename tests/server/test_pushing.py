@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from support.dashboard import Dashboard, run_body
+from support.dashboard import Dashboard, ServeCommand, run_body, shown
 from support.forge import Forge
 from support.git import commit, git
 from support.runs import cli
@@ -51,7 +51,12 @@ def test_a_site_is_pushed_and_a_server_error_waits(dashboard, web, command, repo
 def test_a_rejected_push_is_exit_2_and_the_findings_are_printed(dashboard, tree):
     tree({"a.md": "[x](gone.md)"})
     done = dashboard.push("a", "not-a-token", "check")
-    assert (done.returncode, "gone.md" in done.out, "401" in done.err, "not-a-token" in done.err) == (
+    assert (
+        done.returncode,
+        "gone.md" in done.out,
+        "UNROT_TOKEN is not a token of this dashboard" in done.err,
+        "not-a-token" in done.err,
+    ) == (
         2,
         True,
         True,
@@ -70,6 +75,31 @@ def test_a_pull_request_is_linked(dashboard, tree, tmp_path, web):
     assert forge.items[0]["html_url"] in dashboard.ask("/projects/a", token).text
 
 
+def test_a_push_replaces_only_the_diffs_of_the_files_that_it_covers(dashboard, tree):
+    token = dashboard.token("a")
+    tree({"a.md": "[x][r]\n[y](clen.md)\n\n[r]: Clean.md\n", 'b "é".md': "[x](Clean.md)\n", "clean.md": "Fine\n"})
+    commit()
+    git("remote", "add", "origin", "http://forge.test:3000/acme/manual.git")
+
+    def patched_files(*words):
+        dashboard.push("a", token, *words, "--offline")
+        patch = dashboard.ask("/projects/a/fixes.patch", token).content
+        return len(git("apply", "--numstat", "--check", "--cached", stdin=patch).splitlines())
+
+    assert patched_files("check") == 2
+    project = dashboard.ask("/projects/a", token)
+    assert (shown(project).count("The patch holds this fix"), shown(project).count("Not in the patch")) == (2, 1)
+    assert f"http://forge.test:3000/acme/manual/blob/{git('rev-parse', 'HEAD')}/a.md?plain=1#L4" in project.text
+    assert patched_files("check", "clean.md") == 2
+    assert patched_files("check", "--since", "HEAD") == 2
+    assert patched_files("fix", "a.md") == 2
+    tree({"a.md": "Mended\n"})
+    git("switch", "-qc", "draft")
+    assert patched_files("fix") == 2
+    git("switch", "-q", "main")
+    assert patched_files("check", "a.md") == 1
+
+
 def test_bad_bodies_are_named_and_store_nothing(dashboard):
     token, wrong = dashboard.token("a"), run_body("1", "x")
     wrong["links"][0]["occurrences"][0]["line"] = "one"
@@ -85,7 +115,7 @@ def test_bad_bodies_are_named_and_store_nothing(dashboard):
 
 def test_no_acknowledged_run_is_lost_or_doubled_by_kill_9(db):
     acknowledged = []
-    with Dashboard(db) as dashboard:
+    with ServeCommand(db) as dashboard:
         token = dashboard.token("a")
 
         def pusher(number):
@@ -111,7 +141,7 @@ def test_no_acknowledged_run_is_lost_or_doubled_by_kill_9(db):
             100,
         )
         assert dashboard.ask(RUNS, token, run_body("0-0")).json()["repeat"] is True
-        assert "gone.dev" in dashboard.owner()("/hosts").text
+        assert "gone.dev" in dashboard.owner("/hosts").text
 
 
 def test_schemathesis_finds_no_server_error(db):
@@ -123,6 +153,6 @@ def test_schemathesis_finds_no_server_error(db):
         command += ["--checks=not_a_server_error,response_schema_conformance", "--suppress-health-check=all"]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
-        owner = dashboard.owner()
+        owner = dashboard.owner
         assert dashboard.ask(REPORT, token).json()["run"]
         assert [owner(path).status_code for path in ("/", "/projects/a", "/projects/a/links.csv")] == [200] * 3

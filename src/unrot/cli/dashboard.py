@@ -1,12 +1,18 @@
 """The commands that run the dashboard and look after its keys."""
 
+from sqlalchemy import Connection
+
 from unrot.cli import console
 from unrot.cli.exit_codes import CLEAN
+from unrot.cli.projects import named
 from unrot.config.options import USUAL_DATABASE
-from unrot.config.settings import Settings, parse_setting
+from unrot.config.settings import Settings, default_of, parse_setting
 from unrot.errors import InputError, UsageError
+from unrot.history.subject import storable
 from unrot.output.terminal import safe
-from unrot.store import access, records
+from unrot.server.config import Config
+from unrot.store import access, address, people, records
+from unrot.store.access import Token
 from unrot.store.database import Database
 
 _EVERY_PROJECT = "*"
@@ -19,39 +25,57 @@ def serve(operands: list[str], settings: Settings) -> int:
         from unrot.server import run
     except ImportError:
         raise UsageError("the dashboard needs the server extra", "Install unrot[server].") from None
-    run.serve(settings.db or USUAL_DATABASE, settings.host, settings.port, allow_private=settings.allow_private)
+    config = Config(
+        db=settings.db or USUAL_DATABASE,
+        allow_private=settings.allow_private,
+        traffic_hosts=settings.traffic_host,
+        mail_server=settings.mail_server,
+        mail_from=settings.mail_from,
+    )
+    run.serve(config, settings.host, settings.port)
     return CLEAN
 
 
 def token(operands: list[str], settings: Settings) -> int:
     store = Database(settings.db or USUAL_DATABASE)
     match operands:
-        case ["create", "*"]:
-            console.write([store.change(lambda connection: access.create_token(connection, None)), "\n"])
-        case ["create", name]:
-            parse_setting("project", name, "the project's name")
-            project = store.change(lambda connection: records.ensure_project(connection, name, name))
-            console.write([store.change(lambda connection: access.create_token(connection, project)), "\n"])
-        case ["list", *names] if len(names) < 2:
-            tokens = store.read(lambda connection: access.list_tokens(connection, *names))
-            console.write(
-                f"{id:>4}  {made.date()}  {safe(project or _EVERY_PROJECT)}\n" for id, project, made in tokens
-            )
+        case ["create", project, *names] if len(names) < 2:
+            if project != _EVERY_PROJECT:
+                parse_setting("project", project, "the project's name")
+            name = storable("".join(names))
+            console.write([store.change(lambda connection: _create_token(connection, project, name)), "\n"])
+        case ["list"]:
+            console.write(map(_token_line, store.read(access.list_tokens)))
+        case ["list", project]:
+            tokens = store.read(lambda connection: access.list_tokens(connection, named(connection, project).id))
+            console.write(map(_token_line, tokens))
         case ["revoke", number]:
             ids = {str(one.id): one.id for one in store.read(access.list_tokens)}
             if number not in ids:
                 raise InputError("no token has that number", "`unrot token list` gives the numbers.")
             store.change(lambda connection: access.revoke_token(connection, ids[number]))
         case _:
-            raise UsageError("token takes create PROJECT, list [PROJECT] or revoke NUMBER")
+            raise UsageError("token takes create PROJECT [NAME], list [PROJECT] or revoke NUMBER")
     return CLEAN
+
+
+def _create_token(connection: Connection, project: str, name: str) -> str:
+    id = None if project == _EVERY_PROJECT else records.ensure_project(connection, project, project)
+    return access.create_token(connection, id, name)
+
+
+def _token_line(token: Token) -> str:
+    project = token.project.key if token.project else _EVERY_PROJECT
+    use = f"last used {token.used:%Y-%m-%d %H:%M} UTC" if token.used else "no use recorded"
+    return safe(f"{token.id:>4}  {token.created.date()}  {project}  {token.name}  ({use})") + "\n"
 
 
 def password(operands: list[str], settings: Settings) -> int:
     if operands != ["reset"]:
         raise UsageError("password takes one word: reset")
     store = Database(settings.db or USUAL_DATABASE)
-    store.read(access.stored_password)  # Reading first keeps a mistyped --db from making a new history.
-    console.write([f"http://localhost:{settings.port}/setup?code={store.change(access.reset_password)}\n"])
-    console.say("note", "everybody has been signed out. Open that path on the dashboard to set a new password")
+    known = store.read(address.best_known)  # Reading first keeps a mistyped --db from making a new history.
+    origin = known if known and settings.port == default_of("port") else f"http://localhost:{settings.port}"
+    console.write([safe(f"{origin}/setup?code={store.change(people.reset_owner)}"), "\n"])
+    console.say("note", "everybody has been signed out. Open that link to set the owner's password")
     return CLEAN

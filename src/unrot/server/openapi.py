@@ -4,7 +4,9 @@ import msgspec
 from starlette.responses import Response
 
 from unrot.server import wire
-from unrot.server.web import LARGEST_PUSH, Call, json_response
+from unrot.server.bodies import LARGEST_PUSH
+from unrot.server.call import Call, json_response
+from unrot.server.status import State
 from unrot.version import VERSION
 
 
@@ -39,8 +41,10 @@ def describe(call: Call) -> Response:
     def get(summary: str, schema: object) -> dict[str, object]:
         return {"get": {"summary": summary, "responses": {"200": _json(summary, schema), **refusals}}}
 
-    project = _object(name={"type": "string"}, broken=count, pending=count, trend={"type": "array", "items": count})
-    report = _object(schema={"const": 1}, summary={"type": "object"}, links={"type": "array", "items": link})
+    state = {"state": {"enum": list(State)}, "cause": {"type": ["string", "null"]}}
+    trend = {"type": "array", "items": count}
+    project = _object(name={"type": "string"}, **state, broken=count, pending=count, gone=count, trend=trend)
+    report = _object(schema={"const": 1}, **state, summary={"type": "object"}, links={"type": "array", "items": link})
     paths = {
         "/api/projects": get(
             "The projects that the caller may see, worst first.", _object(projects={"type": "array", "items": project})

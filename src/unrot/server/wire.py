@@ -134,6 +134,7 @@ class Run(Struct):
     patch: Patch = b""
     whole_patch: Annotated[bool, Meta(description="False if the run passed over faults, as with --since.")] = True
     known_pages: list[KnownPage] = []
+    answering_hosts: Annotated[tuple[str, ...], Meta(description="Hosts of its links at which others work.")] = ()
 
     def as_snapshot(self) -> history.Snapshot:
         pages = {page: history.PageFacts(facts.inbound, facts.paths, facts.title) for page, facts in self.pages.items()}
@@ -152,6 +153,7 @@ class Run(Struct):
             is_valid=self.counts,
             problems=self.problems[:100],
             scope=self.scope,
+            answering_hosts=frozenset(self.answering_hosts),
             known_pages={storable(page.url): page.as_model() for page in self.known_pages},
         )
 
@@ -160,3 +162,5 @@ class Fixes(Struct):
     schema: Literal[1]
     patch: Patch = b""
     pull_request: Address | None = None
+    whole_patch: Annotated[bool, Meta(description="False if faults were passed over, as with --since.")] = True
+    scope: Annotated[tuple[str, ...], Meta(description="The files and folders that it covers; all, if empty.")] = ()

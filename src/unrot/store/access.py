@@ -1,29 +1,32 @@
-"""Tokens, sessions and the owner's password. Only hashes are stored."""
+"""The keys to the dashboard: tokens, sessions, and the one-time links that set a password. Only hashes are stored."""
 
 import hashlib
-import hmac
 import secrets
 import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
+from unrot.store.records import Project
 from unrot.store.schema import keys, projects
 
-SESSION_SECONDS = 14 * 86400
+SESSION_DAYS = 14
+LINK_DAYS = 7
+_DAY = 86400
 
 # The kinds of key.
 _TOKEN = "token"
 _SESSION = "session"
-_SETUP = "setup"
-_PASSWORD = "password"
+_LINK = "setup"
 
 
 class Token(NamedTuple):
     id: int
-    project: str | None  # None: it reads the metrics, and nothing else
+    project: Project | None  # None: it reads the metrics, and nothing else
+    name: str
     created: datetime
+    used: datetime | None
 
 
 def _hashed(secret: str) -> str:
@@ -31,10 +34,10 @@ def _hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _issue(connection: Connection, kind: str, project: int | None = None) -> str:
+def _issue(connection: Connection, kind: str, **columns: object) -> str:
     prefix = "unrot_" if kind == _TOKEN else ""  # By its prefix, a token is known and redacted wherever it turns up.
     secret = prefix + secrets.token_urlsafe(32)
-    connection.execute(insert(keys).values(kind=kind, hash=_hashed(secret), project=project, created=int(time.time())))
+    connection.execute(insert(keys).values(kind=kind, hash=_hashed(secret), created=int(time.time()), **columns))
     return secret
 
 
@@ -42,70 +45,79 @@ def _matches(kind: str, secret: str) -> ColumnElement[bool]:
     return (keys.c.kind == kind) & (keys.c.hash == _hashed(secret))
 
 
-def create_token(connection: Connection, project: int | None) -> str:
-    return _issue(connection, _TOKEN, project)
+def _is_younger(days: int) -> ColumnElement[bool]:
+    return keys.c.created > int(time.time()) - days * _DAY
 
 
-def _tokens(connection: Connection, which: ColumnElement[bool]) -> list[Token]:
-    query = select(keys.c.id, projects.c.key, keys.c.created).outerjoin(projects).where(which).order_by(keys.c.id)
-    return [Token(id, key, datetime.fromtimestamp(created, UTC)) for id, key, created in connection.execute(query)]
+def create_token(connection: Connection, project: int | None, name: str = "") -> str:
+    return _issue(connection, _TOKEN, project=project, name=name)
 
 
-def list_tokens(connection: Connection, project: str | None = None) -> list[Token]:
-    return [token for token in _tokens(connection, keys.c.kind == _TOKEN) if project in (None, token.project)]
+def _tokens(connection: Connection, *conditions: ColumnElement[bool]) -> list[Token]:
+    query = select(keys, projects.c.key, projects.c.name.label("project_name")).outerjoin(projects)
+    return [
+        Token(
+            id=row.id,
+            project=Project(row.project, row.key, row.project_name) if row.project else None,
+            name=row.name or f"Token {row.id}",
+            created=datetime.fromtimestamp(row.created, UTC),
+            used=datetime.fromtimestamp(row.used, UTC) if row.used else None,
+        )
+        for row in connection.execute(query.where(keys.c.kind == _TOKEN, *conditions).order_by(keys.c.id))
+    ]
+
+
+def list_tokens(connection: Connection, project: int | None = None) -> list[Token]:
+    """Without a project, all of them."""
+    return _tokens(connection) if project is None else _tokens(connection, keys.c.project == project)
 
 
 def find_token(connection: Connection, secret: str) -> Token | None:
     return next(iter(_tokens(connection, _matches(_TOKEN, secret))), None)
 
 
+def note_use(connection: Connection, token: int) -> None:
+    connection.execute(update(keys).where(keys.c.id == token).values(used=int(time.time())))
+
+
 def revoke_token(connection: Connection, id: int) -> bool:
     return bool(connection.execute(delete(keys).where(keys.c.kind == _TOKEN, keys.c.id == id)).rowcount)
 
 
-def open_session(connection: Connection) -> str:
-    connection.execute(delete(keys).where(keys.c.kind == _SESSION, keys.c.created < int(time.time()) - SESSION_SECONDS))
-    return _issue(connection, _SESSION)
+def open_session(connection: Connection, person: int) -> str:
+    connection.execute(delete(keys).where(keys.c.kind == _SESSION, ~_is_younger(SESSION_DAYS)))
+    return _issue(connection, _SESSION, person=person)
 
 
-def is_session(connection: Connection, secret: str) -> bool:
-    created = connection.scalar(select(keys.c.created).where(_matches(_SESSION, secret)))
-    return created is not None and created > time.time() - SESSION_SECONDS
+def holder_of_session(connection: Connection, secret: str) -> int | None:
+    query = select(keys.c.person).where(_matches(_SESSION, secret), _is_younger(SESSION_DAYS))
+    person: int | None = connection.scalar(query)
+    return person
 
 
 def close_session(connection: Connection, secret: str) -> None:
     connection.execute(delete(keys).where(_matches(_SESSION, secret)))
 
 
-def reset_password(connection: Connection) -> str:
-    """Signs everybody out. Returns the code that sets a new password, once."""
-    connection.execute(delete(keys).where(keys.c.kind != _TOKEN))
-    return _issue(connection, _SETUP)
+def close_every_session(connection: Connection) -> None:
+    connection.execute(delete(keys).where(keys.c.kind == _SESSION))
 
 
-def is_setup_code(connection: Connection, code: str) -> bool:
-    return connection.scalar(select(keys.c.id).where(_matches(_SETUP, code))) is not None
+def create_link(connection: Connection, person: int) -> str:
+    """The code with which a person sets a password, once. It takes the place of their earlier one."""
+    connection.execute(delete(keys).where(keys.c.kind == _LINK, keys.c.person == person))
+    return _issue(connection, _LINK, person=person)
 
 
-def set_password(connection: Connection, code: str, stretched: str) -> bool:
-    if not connection.execute(delete(keys).where(_matches(_SETUP, code))).rowcount:
-        return False
-    connection.execute(insert(keys).values(kind=_PASSWORD, hash=stretched, created=int(time.time())))
-    return True
+def holder_of_link(connection: Connection, code: str) -> int | None:
+    person: int | None = connection.scalar(select(keys.c.person).where(_matches(_LINK, code), _is_younger(LINK_DAYS)))
+    return person
 
 
-def stored_password(connection: Connection) -> str | None:
-    stored: str | None = connection.scalar(select(keys.c.hash).where(keys.c.kind == _PASSWORD))
-    return stored
+def holders_of_links(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(keys.c.person).where(keys.c.kind == _LINK, _is_younger(LINK_DAYS))))
 
 
-def stretch(password: str, salt: str = "") -> str:
-    """The slow hash under which a password is stored."""
-    salt = salt or secrets.token_hex(16)
-    key = hashlib.scrypt(password.encode(errors="replace"), salt=salt.encode(), n=2**15, r=8, p=3, maxmem=2**26)
-    return f"scrypt:{salt}:{key.hex()}"
-
-
-def is_password(password: str, stored: str) -> bool:
-    _algorithm, salt, _key = stored.split(":")
-    return hmac.compare_digest(stretch(password, salt), stored)
+def withdraw_keys(connection: Connection, person: int) -> None:
+    """Ends a person's sessions, and their link."""
+    connection.execute(delete(keys).where(keys.c.person == person))

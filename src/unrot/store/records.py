@@ -1,14 +1,18 @@
 """Reads and writes a project's record. Only what has changed is written."""
 
+import re
 from collections.abc import Callable, Mapping
 from datetime import UTC
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, delete, func, insert, or_, select, update
 
-from unrot.results.history import Dismissal, Fault, Record, RunSummary
+from unrot.results.history import Dismissal, Fault, Record, RunSummary, Traffic
 from unrot.store import codec
-from unrot.store.schema import deliveries, dismissals, faults, projects, runs, side_runs
+from unrot.store.host_faults import failing_host
+from unrot.store.schema import deliveries, dismissals, faults, former_names, projects, runs, side_runs
+
+_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 
 
 class Project(NamedTuple):
@@ -16,13 +20,23 @@ class Project(NamedTuple):
     key: str
     name: str
 
+    @property
+    def has_plain_name(self) -> bool:
+        """If not, `monitor` made it, and its key is a URL or a path."""
+        return bool(_NAME.fullmatch(self.key))
+
+    @property
+    def slug(self) -> str:
+        """What stands for it in an address."""
+        return self.key if self.has_plain_name else f"~{self.id}"
+
 
 def find_project(connection: Connection, slug: str) -> Project | None:
     """A project is found by its key, or by `~ID` if its key is a URL or a path."""
     number = slug.removeprefix("~")
     is_id = slug.startswith("~") and number.isascii() and number.isdigit() and len(slug) < 10
-    which = projects.c.id == int(number) if is_id else projects.c.key == slug
-    row = connection.execute(select(projects.c.id, projects.c.key, projects.c.name).where(which)).first()
+    id = int(number) if is_id else project_id(connection, slug)
+    row = connection.execute(select(projects.c.id, projects.c.key, projects.c.name).where(projects.c.id == id)).first()
     return Project(row.id, row.key, row.name) if row else None
 
 
@@ -31,8 +45,22 @@ def project_names(connection: Connection) -> list[str]:
 
 
 def project_id(connection: Connection, key: str) -> int | None:
-    found: int | None = connection.scalar(select(projects.c.id).where(projects.c.key == key))
-    return found
+    """An older history may hold names that differ only in letter case, so the exact one comes first."""
+    for query in (
+        select(projects.c.id).where(projects.c.key == key),
+        select(projects.c.id).where(is_called(projects, key)),
+        select(former_names.c.project).where(is_called(former_names, key)),
+    ):
+        if found := connection.scalar(query.order_by(*query.selected_columns).limit(1)):
+            return int(found)
+    return None
+
+
+def is_called(table: Table, key: str) -> ColumnElement[bool]:
+    """Letter case does not matter in a name that somebody chose. It does in a URL or a path."""
+    if not _NAME.fullmatch(key):
+        return table.c.key == key
+    return (table.c.key == key) | ((func.lower(table.c.key) == key.lower()) & (table.c.key == table.c.name))
 
 
 def load(connection: Connection, key: str) -> Record | None:
@@ -58,8 +86,8 @@ def revise(connection: Connection, key: str, name: str, change: Callable[[Record
         connection.execute(update_project.values(pages=codec.encode_pages(new.pages)))
     if new.gone != old.gone:
         connection.execute(update_project.values(gone=codec.encode_gone(new.gone)))
-    if new.traffic and new.traffic != old.traffic:
-        connection.execute(update_project.values(traffic=codec.encode_traffic(new.traffic)))
+    if new.traffic != old.traffic:
+        connection.execute(update_project.values(traffic=codec.encode_traffic(new.traffic) if new.traffic else None))
     for run in new.runs[len(old.runs) :]:
         time = run.time.astimezone(UTC).replace(tzinfo=None)
         connection.execute(insert(runs).values(run._asdict() | {"project": project, "time": time}))
@@ -77,7 +105,7 @@ def _load(connection: Connection, project: int) -> tuple[Record, dict[str, int]]
     fault_rows = connection.execute(query).all()
     record = Record(
         name=own.name,
-        runs=tuple(map(_run_of, run_rows)),
+        runs=tuple(map(run_of, run_rows)),
         faults=tuple(map(_fault_of, fault_rows)),
         pages=codec.decode_pages(own.pages),
         traffic=codec.decode_traffic(own.traffic) if own.traffic else None,
@@ -87,7 +115,7 @@ def _load(connection: Connection, project: int) -> tuple[Record, dict[str, int]]
     return record, {row.url: row.id for row in fault_rows if row.closed_run is None}
 
 
-def _run_of(row: Row[Any]) -> RunSummary:
+def run_of(row: Row[Any]) -> RunSummary:
     return RunSummary(
         number=row.number,
         key=row.key,
@@ -111,6 +139,7 @@ def _fault_of(row: Row[Any]) -> Fault:
         muted=row.muted,
         reported_run=row.reported_run,
         closed_run=row.closed_run,
+        host_answers=row.host_answers,
     )
 
 
@@ -124,16 +153,22 @@ def _plain_columns(fault: Fault) -> dict[str, object]:
         "muted": fault.muted,
         "reported_run": fault.reported_run,
         "closed_run": fault.closed_run,
-        "dead_host": fault.dead_host,
+        "host_answers": fault.host_answers,
+        "dead_host": failing_host(fault),
+        "outcome": fault.verdict.outcome.value,
+        "reason": fault.verdict.reason.value,
     }
 
 
 def _save_faults(connection: Connection, project: int, old: Record, new: Record, row_ids: Mapping[str, int]) -> None:
     unmatched = {fault.url: fault for fault in old.faults if fault.closed_run is None}
+    closed_before = {(fault.url, fault.closed_run) for fault in old.faults if fault.closed_run}
     added = []
     recounted = []
     rewritten = []
     for fault in new.faults:
+        if (fault.url, fault.closed_run) in closed_before:
+            continue
         columns = _plain_columns(fault)
         before = unmatched.pop(fault.url, None)
         if before is None:
@@ -153,6 +188,11 @@ def _save_faults(connection: Connection, project: int, old: Record, new: Record,
             connection.execute(statement, batch)
 
 
+def traffic_of(connection: Connection, project: int) -> Traffic | None:
+    stored = connection.scalar(select(projects.c.traffic).where(projects.c.id == project))
+    return codec.decode_traffic(stored) if stored else None
+
+
 def has_run(connection: Connection, project: int, key: str) -> bool:
     """Runs of side branches count too."""
     queries = (select(table.c.id).where(table.c.project == project, table.c.key == key) for table in (runs, side_runs))
@@ -166,21 +206,27 @@ def faults_of_link(connection: Connection, project: int, url: str) -> list[Fault
 
 
 def open_urls(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(faults.c.url).where(faults.c.closed_run.is_(None))))
+    """Of the links that have trouble, and of the pages that are gone."""
+    urls = set(connection.scalars(select(faults.c.url).where(faults.c.closed_run.is_(None))))
+    for stored in connection.scalars(select(projects.c.gone)):
+        urls.update(page.url for page in codec.decode_gone(stored or ()) if page.closed_run is None)
+    return urls
 
 
 def list_dismissals(connection: Connection, project: int | None) -> tuple[Dismissal, ...]:
     """Without a project, those of every project."""
-    query = select(dismissals.c.url, dismissals.c.why, dismissals.c.until).order_by(dismissals.c.id)
+    query = select(dismissals).order_by(dismissals.c.id)
     if project is not None:
         query = query.where(or_(dismissals.c.project.is_(None), dismissals.c.project == project))
-    return tuple(Dismissal(row.url, row.why, row.until) for row in connection.execute(query))
+    return tuple(Dismissal(row.url, row.why, row.until, by=row.author) for row in connection.execute(query))
 
 
 def add_dismissal(connection: Connection, project: int | None, dismissal: Dismissal) -> None:
     remove_dismissal(connection, project, dismissal.url)
     connection.execute(
-        insert(dismissals).values(project=project, url=dismissal.url, why=dismissal.why, until=dismissal.until)
+        insert(dismissals).values(
+            project=project, url=dismissal.url, why=dismissal.why, until=dismissal.until, author=dismissal.by
+        )
     )
 
 
@@ -189,9 +235,14 @@ def remove_dismissal(connection: Connection, project: int | None, url: str) -> b
     return bool(connection.execute(query if project is None else query.where(dismissals.c.project == project)).rowcount)
 
 
+def remove_general_dismissal(connection: Connection, url: str) -> None:
+    """Those that single projects have made stay."""
+    connection.execute(delete(dismissals).where(dismissals.c.url == url, dismissals.c.project.is_(None)))
+
+
 def last_told(connection: Connection, key: str) -> dict[str, Any]:
     """What each channel was last told of a project."""
-    query = select(deliveries.c.channel, deliveries.c.told).join(projects).where(projects.c.key == key)
+    query = select(deliveries.c.channel, deliveries.c.told).where(deliveries.c.project == project_id(connection, key))
     return {row.channel: row.told for row in connection.execute(query)}
 
 

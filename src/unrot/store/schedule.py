@@ -1,94 +1,125 @@
-"""Which scheduled runs are due, and who has them.
+"""Which runs of sites are due, and who has them.
 
-A worker holds a short lease on its run, and renews it while it lives. A run is claimed again only once its lease has
-run out, and is given up after three attempts. Times are seconds since 1970.
+A run becomes a job when its time comes or when it is asked for. A worker claims the job, and renews a short lease on it
+while it lives. The job is claimed again only once the lease has ended, and is given up after three attempts. A worker
+whose claim is gone, because the job was stopped or taken over, may write nothing more. Times are seconds since 1970.
 """
 
+import uuid
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
-from unrot.store.schema import project_states, projects
+from unrot.store.schema import project_states
 
 LEASE_SECONDS = 60
+KEY_PREFIX = "scheduled-"
 _MOST_ATTEMPTS = 3
-_JOB_COLUMNS = (
-    project_states.c.project,
-    projects.c.key,
-    project_states.c.site,
-    project_states.c.traffic,
-    project_states.c.hours,
-    project_states.c.due,
-)
+_NO_JOB = {"job": None, "claim": None, "lease": None, "started": None, "progress": None, "attempts": 0}
+_state = project_states.c
 
 
 class Job(NamedTuple):
     project: int
-    key: str
-    site: str  # as the owner typed it, so it may hold a token
-    traffic: str | None
-    hours: int
-    due: int
+    run_key: str  # the same for every attempt, so the run counts once
+    claim: str  # of this attempt
 
-    @property
-    def run_key(self) -> str:
-        """The same for every attempt, so the run counts once."""
-        return f"scheduled-{self.due}"
+
+class Progress(NamedTuple):
+    pages: int = 0
+    links: int = 0
+    queued: int = 0
+    broken: int = 0
 
 
 def _is_free(now: int) -> ColumnElement[bool]:
-    return (
-        project_states.c.site.is_not(None)
-        & (project_states.c.due <= now)
-        & (func.coalesce(project_states.c.lease, 0) < now)
-    )
+    is_wanted = _state.job.is_not(None) | (~_state.paused & (_state.due <= now))
+    return _state.site.is_not(None) & is_wanted & (func.coalesce(_state.lease, 0) < now)
+
+
+def _is_held_by(job: Job) -> ColumnElement[bool]:
+    return (_state.project == job.project) & (_state.claim == job.claim)
+
+
+def _set(connection: Connection, which: ColumnElement[bool], **columns: object) -> bool:
+    return bool(connection.execute(update(project_states).where(which).values(columns)).rowcount)
+
+
+def _new_key() -> str:
+    return KEY_PREFIX + uuid.uuid4().hex
+
+
+def _move_on(connection: Connection, project: int, now: int) -> None:
+    """Runs that were missed, while the server was down or a long run went on, are not made up for."""
+    row = connection.execute(select(_state.due, _state.hours).where(_state.project == project)).first()
+    if row and row.due is not None and row.due <= now:
+        period = row.hours * 3600
+        _set(connection, _state.project == project, due=row.due + period * ((now - row.due) // period + 1))
+
+
+def ask_for_run(connection: Connection, project: int) -> None:
+    """It does nothing while the project has a job. A paused project is run too."""
+    _set(connection, (_state.project == project) & _state.site.is_not(None) & _state.job.is_(None), job=_new_key())
+
+
+def stop(connection: Connection, project: int, now: int) -> None:
+    _set(connection, _state.project == project, **_NO_JOB)
+    _move_on(connection, project, now)
+
+
+def pause(connection: Connection, project: int) -> None:
+    _set(connection, _state.project == project, paused=True, **_NO_JOB)
+
+
+def resume(connection: Connection, project: int) -> None:
+    _set(connection, _state.project == project, paused=False)
 
 
 def is_any_due(connection: Connection, now: int) -> bool:
-    return connection.scalar(select(project_states.c.project).where(_is_free(now)).limit(1)) is not None
+    return connection.scalar(select(_state.project).where(_is_free(now)).limit(1)) is not None
 
 
 def claim(connection: Connection, now: int, most_at_once: int) -> Job | None:
-    if (connection.scalar(select(func.count()).where(project_states.c.lease >= now)) or 0) >= most_at_once:
+    """Somebody is waiting for a run that was asked for, so those come first."""
+    if (connection.scalar(select(func.count()).where(_state.lease >= now)) or 0) >= most_at_once:
         return None
-    query = (
-        select(*_JOB_COLUMNS, project_states.c.attempts)
-        .join(projects)
-        .where(_is_free(now))
-        .order_by(project_states.c.due)
-    )
-    row = connection.execute(query).first()
+    query = select(_state.project, _state.job, _state.attempts).where(_is_free(now))
+    row = connection.execute(query.order_by(_state.job.is_(None), _state.due).limit(1)).first()
     if row is None:
         return None
-    job = Job(project=row.project, key=row.key, site=row.site, traffic=row.traffic, hours=row.hours, due=row.due)
+    job = Job(row.project, row.job or _new_key(), claim=uuid.uuid4().hex)
     attempts = row.attempts or 0
-    if attempts >= _MOST_ATTEMPTS:
-        finish(connection, job, now, f"its worker died {attempts} times")
-        return None
-    connection.execute(
-        update(project_states).where(_row_of(job)).values(lease=now + LEASE_SECONDS, attempts=attempts + 1)
+    _set(
+        connection,
+        _state.project == row.project,
+        job=job.run_key,
+        claim=job.claim,
+        lease=now + LEASE_SECONDS,
+        attempts=attempts + 1,
+        started=now,
+        progress=None,
     )
+    if attempts >= _MOST_ATTEMPTS:
+        finish(connection, job, now, f"its worker died {attempts} times", failed=True)
+        return None
     return job
 
 
-def _row_of(job: Job) -> ColumnElement[bool]:
-    return project_states.c.project == job.project
+def is_held(connection: Connection, job: Job) -> bool:
+    return connection.scalar(select(_state.project).where(_is_held_by(job))) is not None
 
 
-def renew(connection: Connection, job: Job, now: int) -> None:
-    connection.execute(
-        update(project_states)
-        .where(_row_of(job), project_states.c.lease.is_not(None))
-        .values(lease=now + LEASE_SECONDS)
-    )
+def renew(connection: Connection, job: Job, now: int, progress: Progress) -> bool:
+    """Returns whether the claim still holds."""
+    return _set(connection, _is_held_by(job), lease=now + LEASE_SECONDS, progress=progress._asdict())
 
 
-def finish(connection: Connection, job: Job, now: int, trouble: str | None) -> None:
-    """Runs that were missed while the server was down are not made up for."""
-    period = job.hours * 3600
-    following = job.due + period * (max(0, now - job.due) // period + 1)
-    connection.execute(update(project_states).where(_row_of(job)).values(lease=None, attempts=0, trouble=trouble))
-    # If the owner saved a new schedule meanwhile, that one stands.
-    connection.execute(
-        update(project_states).where(_row_of(job), project_states.c.due == job.due).values(due=following)
-    )
+def release(connection: Connection, job: Job) -> None:
+    """For a worker that is known to be dead, so that nobody has to wait for its lease to end."""
+    _set(connection, _is_held_by(job), claim=None, lease=None)
+
+
+def finish(connection: Connection, job: Job, now: int, trouble: str | None, *, failed: bool) -> None:
+    """`failed` means that no run was recorded."""
+    if _set(connection, _is_held_by(job), trouble=trouble, failed=failed, **_NO_JOB):
+        _move_on(connection, job.project, now)

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 
 VERSION = "0005"
@@ -44,6 +45,10 @@ def _project() -> Column[int]:
     return Column("project", Integer, ForeignKey("unrot_projects.id"), nullable=False)
 
 
+def _switch(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, server_default=false())
+
+
 # A site or a folder. Its pages and its traffic are today's only, and are replaced.
 projects = Table(
     "unrot_projects",
@@ -54,6 +59,15 @@ projects = Table(
     Column("pages", Packed, nullable=False),
     Column("traffic", Packed, nullable=False),
     Column("gone", Packed),  # its own pages that no longer answer
+)
+# What projects were called before they were renamed.
+former_names = Table(
+    "unrot_former_names",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _project(),
+    Column("key", Text, nullable=False),
+    Column("name", Text, nullable=False),
 )
 runs = Table(
     "unrot_runs",
@@ -86,7 +100,10 @@ faults = Table(
     Column("reported_run", Integer),
     Column("closed_run", Integer),
     Column("evidence", Packed, nullable=False),  # the finding, as `codec` stores it
-    Column("dead_host", Text),  # while the link is reported for a fault of its whole host
+    Column("dead_host", Text),  # while the link fails for a fault of its whole host
+    Column("outcome", Text),  # with `reason`, a copy from the evidence, by which open faults are counted
+    Column("reason", Text),
+    _switch("host_answers"),
     Index("unrot_faults_by_project", "project", "closed_run"),
 )
 dismissals = Table(
@@ -97,6 +114,7 @@ dismissals = Table(
     Column("url", Text, nullable=False),
     Column("why", Text, nullable=False),
     Column("until", Date),
+    Column("author", Text),
 )
 # What each recipient was last told. `channel` is a hash, since a webhook's address is a secret.
 deliveries = Table(
@@ -108,7 +126,7 @@ deliveries = Table(
     Column("told", Packed, nullable=False),
     UniqueConstraint("project", "channel"),
 )
-# What the dashboard keeps of a project besides its record: its options, its schedule and its last push.
+# What the dashboard keeps of a project besides its record: its settings, its schedule and its last push.
 # Times are seconds since 1970.
 project_states = Table(
     "unrot_boards",
@@ -123,9 +141,19 @@ project_states = Table(
     Column("traffic", Text),
     Column("hours", Integer),
     Column("due", BigInteger),
-    Column("lease", BigInteger),  # until when a worker has the due run
+    Column("lease", BigInteger),  # until when a worker has the job
     Column("attempts", Integer),
     Column("trouble", Text),
+    _switch("failed"),  # whether the last scheduled run ended with nothing recorded
+    _switch("paused"),
+    Column("job", Text),  # the key of the run that is asked for or in progress
+    Column("claim", Text),  # of the worker that has it
+    Column("started", BigInteger),
+    Column("progress", Packed),
+    Column("options", Packed),  # of the crawl
+    Column("trusted_traffic", Text),
+    Column("mail_to", Packed),
+    Column("webhook", Text),
 )
 # Runs of pull requests and side branches.
 side_runs = Table(
@@ -141,7 +169,25 @@ side_runs = Table(
     Column("findings", Packed, nullable=False),
     UniqueConstraint("project", "key"),
 )
-# The hashes of tokens, sessions, the setup code and the owner's password.
+people = Table(
+    "unrot_people",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("password", Text),  # its hash
+    sqlite_autoincrement=True,
+)
+# The projects that an editor or a reader may see.
+grants = Table(
+    "unrot_grants",
+    metadata,
+    Column("person", Integer, ForeignKey("unrot_people.id"), primary_key=True),
+    Column("project", Integer, ForeignKey("unrot_projects.id"), primary_key=True),
+)
+# The dashboard's addresses, in at most one row.
+server = Table("unrot_server", metadata, Column("listens_at", Text, primary_key=True), Column("reached_at", Text))
+# The hashes of tokens, sessions and one-time links.
 keys = Table(
     "unrot_keys",
     metadata,
@@ -150,5 +196,8 @@ keys = Table(
     Column("hash", Text, nullable=False, unique=True),
     Column("project", Integer, ForeignKey("unrot_projects.id")),
     Column("created", BigInteger, nullable=False),
+    Column("person", Integer),  # whose session or link it is
+    Column("name", Text),  # of a token
+    Column("used", BigInteger),
     sqlite_autoincrement=True,
 )

@@ -1,100 +1,83 @@
-"""What the dashboard shows of all projects at once. It is read without loading any project's record."""
+"""The facts that a project's state rests on. They are read without loading any project's record."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from unrot.results.history import RunSummary
+from unrot.store import project_state, projects, records, tallies
+from unrot.store.project_state import ProjectState
 from unrot.store.records import Project
-from unrot.store.schema import faults, projects, runs
+from unrot.store.schedule import KEY_PREFIX
+from unrot.store.schema import runs
+from unrot.store.tallies import Tally
 
 _RUNS_IN_A_TREND = 26
-_LEAST_SILENCE = timedelta(days=8)
 
 
 class ProjectSummary(NamedTuple):
-    """A project's line in the overview."""
-
     project: Project
-    trend: Sequence[int] = ()  # reported links, in the last runs
-    pending: int = 0
-    last_run: datetime | None = None
-    last_run_counted: bool = True
+    state: ProjectState = ProjectState()
+    tally: Tally = Tally()  # as of today
+    last_run: RunSummary | None = None
+    last_scheduled_run: RunSummary | None = None  # a push may have come after it
+    trend: Sequence[int] = ()  # reported links in the last runs, ending with today's count
     usual_gap: timedelta = timedelta()  # between runs
 
-    @property
-    def broken(self) -> int:
-        return self.trend[-1] if self.trend else 0
 
-    def is_silent(self, now: datetime) -> bool:
-        """Whether it seems to have stopped reporting."""
-        longest_gap = max(_LEAST_SILENCE, 2 * self.usual_gap + timedelta(days=1))
-        return self.last_run is not None and now - self.last_run > longest_gap
+def of_project(connection: Connection, project: Project, today: date) -> ProjectSummary:
+    summary = ProjectSummary(project, project_state.load(connection, project.id))
+    (summary,) = _with_runs(connection, [summary], today, runs.c.project == project.id)
+    return summary
 
 
-class DeadHost(NamedTuple):
-    host: str
-    links: int
-    projects: list[Project]
+def of_projects(connection: Connection, today: date) -> list[ProjectSummary]:
+    states = project_state.load_all(connection)
+    summaries = [ProjectSummary(project, states[project.id]) for project in projects.every_project(connection)]
+    return _with_runs(connection, summaries, today)
 
 
-def of_projects(connection: Connection) -> list[ProjectSummary]:
-    """The worst come first."""
-    newest = select(runs.c.project, func.max(runs.c.number).label("number")).group_by(runs.c.project).subquery()
+def last_runs(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, RunSummary]:
+    """Each project's newest run among those that meet the conditions."""
+    newest = select(func.max(runs.c.id)).where(*conditions).group_by(runs.c.project)
+    return {row.project: records.run_of(row) for row in connection.execute(select(runs).where(runs.c.id.in_(newest)))}
+
+
+def _with_runs(
+    connection: Connection, summaries: list[ProjectSummary], today: date, *conditions: ColumnElement[bool]
+) -> list[ProjectSummary]:
+    last = last_runs(connection, *conditions)
+    last_scheduled = last_runs(connection, runs.c.key.startswith(KEY_PREFIX), *conditions)
+    counts = tallies.count(connection, {id: run.confirm_runs for id, run in last.items()}, today)
+
+    numbers = select(runs.c.project, func.max(runs.c.number).label("number")).where(*conditions)
+    newest = numbers.group_by(runs.c.project).subquery()
     query = (
-        select(runs.c.project, runs.c.reported, runs.c.pending, runs.c.time, runs.c.counts)
+        select(runs.c.project, runs.c.reported, runs.c.time)
         .join(newest, (newest.c.project == runs.c.project) & (runs.c.number > newest.c.number - _RUNS_IN_A_TREND))
         .order_by(runs.c.project, runs.c.number)
     )
-    named = connection.execute(select(projects.c.id, projects.c.key, projects.c.name))
-    found = {id: ProjectSummary(Project(id, key, name)) for id, key, name in named}
-    recent = defaultdict(list)
-    for id, reported, pending, time, counts in connection.execute(query).all():
-        recent[id].append((reported, pending, time, counts))
-    for id, rows in recent.items():
-        # The rows are turned into columns, since there are thousands and a record for each would be slow.
-        trend, pendings, times, counted = zip(*rows, strict=True)
-        gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(times)]
-        found[id] = ProjectSummary(
-            found[id].project,
-            trend=trend,
-            pending=pendings[-1],
-            last_run=times[-1].replace(tzinfo=UTC),
-            last_run_counted=counted[-1],
+    trends, times = defaultdict(list), defaultdict(list)
+    for id, reported, time in connection.execute(query).all():
+        trends[id].append(reported)
+        times[id].append(time)
+
+    def completed(summary: ProjectSummary) -> ProjectSummary:
+        id = summary.project.id
+        if id not in last:
+            return summary
+        gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(times[id])]
+        return summary._replace(
+            tally=counts[id],
+            last_run=last[id],
+            last_scheduled_run=last_scheduled.get(id),
+            trend=[*trends[id][:-1], counts[id].broken],
             usual_gap=timedelta(seconds=median(gaps or [0])),
         )
-    return sorted(found.values(), key=lambda summary: (-summary.broken, -summary.pending, summary.project.name))
 
-
-def dead_hosts(connection: Connection) -> list[DeadHost]:
-    """Those that most projects link to come first."""
-    query = (
-        select(faults.c.dead_host, projects.c.id, projects.c.key, projects.c.name, func.count())
-        .join(projects)
-        .where(faults.c.dead_host.is_not(None))
-        .group_by(faults.c.dead_host, projects.c.id)
-        .order_by(faults.c.dead_host, projects.c.name)
-    )
-    links: dict[str, dict[Project, int]] = defaultdict(dict)
-    for host, id, key, name, count in connection.execute(query):
-        links[host][Project(id, key, name)] = count
-    hosts = [DeadHost(host, sum(by_project.values()), list(by_project)) for host, by_project in links.items()]
-    return sorted(hosts, key=lambda host: (-len(host.projects), -host.links))
-
-
-def last_count(connection: Connection, project: int) -> int | None:
-    """How many links the last run reported, if there has been a run."""
-    query = select(runs.c.reported).where(runs.c.project == project).order_by(runs.c.number.desc()).limit(1)
-    count: int | None = connection.scalar(query)
-    return count
-
-
-def recount(connection: Connection, project: int, run: RunSummary, reported: int, pending: int) -> None:
-    """After a dismissal, so that the overview and the badge agree with the project's page."""
-    is_the_run = (runs.c.project == project) & (runs.c.number == run.number)
-    connection.execute(update(runs).where(is_the_run).values(reported=reported, pending=pending))
+    return list(map(completed, summaries))

@@ -1,0 +1,101 @@
+"""Sorts a digest's links into the tabs of a project's page, and filters them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from unrot.results.digest import Digest, Entry, GoneRow, PageRow
+from unrot.urls import web
+
+_LINKS_PER_ROW = 20
+_MOST_WORDS = 20
+
+
+class Row(NamedTuple):
+    """One card of a tab. It has one of these."""
+
+    page: PageRow | None = None
+    links: Sequence[Entry] = ()  # that are listed under no page
+    gone: Sequence[GoneRow] = ()
+
+
+class Tab(NamedTuple):
+    title: str
+    size: int  # distinct links and dead pages that pass the filter
+    rows: list[Row]
+
+
+class _Filter:
+    """Every word must be found, in any order. An address is found as a browser shows it, too."""
+
+    def __init__(self, kind: str, search: str) -> None:
+        self._kind = kind
+        self._words = [_plain(word) for word in search.split()[:_MOST_WORDS]]
+
+    def _passes(self, is_internal: bool, texts: Callable[[], Sequence[str | None]]) -> bool:
+        if self._kind and self._kind != ("internal" if is_internal else "external"):
+            return False
+        text = _plain(" ".join(filter(None, texts()))) if self._words else ""
+        return all(word in text for word in self._words)
+
+    def link(self, entry: Entry) -> bool:
+        def texts() -> list[str | None]:
+            at, why = entry.at, entry.dismissal.why if entry.dismissal else None
+            pages = (place.source for place in entry.places)
+            return [entry.url, at.link, at.source, at.text, at.title, entry.verdict.describe(), why, *pages]
+
+        return self._passes(entry.internal, texts)
+
+    def gone(self, row: GoneRow) -> bool:
+        return self._passes(True, lambda: [row.url, row.page.title, row.verdict.describe()])
+
+
+def _plain(text: str) -> str:
+    return web.unescape(text).casefold()
+
+
+def tabs(digest: Digest, kind: str, search: str) -> dict[str, Tab]:
+    wanted = _Filter(kind, search)
+
+    def tab(
+        title: str,
+        links: Sequence[Entry] = (),
+        pages: Sequence[PageRow] = (),
+        gone: Sequence[GoneRow] = (),
+        *,
+        only_new: bool = False,
+    ) -> Tab:
+        def kept(entries: Sequence[Entry]) -> list[Entry]:
+            return [entry for entry in entries if (entry.is_new or not only_new) and wanted.link(entry)]
+
+        gone, links = list(filter(wanted.gone, gone)), kept(links)
+        rows = [Row(gone=gone[start : start + _LINKS_PER_ROW]) for start in _starts(gone)]
+        rows += (Row(links=links[start : start + _LINKS_PER_ROW]) for start in _starts(links))
+        urls = {entry.url for entry in links}
+        for page in pages:
+            on_page = kept(page.links)
+            urls.update(entry.url for entry in on_page)
+            parts = (tuple(on_page[start : start + _LINKS_PER_ROW]) for start in _starts(on_page))
+            rows += (Row(page=page._replace(links=part)) for part in parts)
+        return Tab(title, len(urls) + len(gone), rows)
+
+    found = {"broken": tab("Broken", digest.site_wide, digest.pages)}
+    if digest.gone:
+        found["gone"] = tab("Dead pages", gone=digest.gone)
+    return found | {
+        "new": tab("New", digest.site_wide, digest.pages, only_new=True),
+        "fixed": tab("Fixed", digest.fixed, gone=digest.gone_fixed),
+        "waiting": tab("Waiting", digest.pending),
+        "unverified": tab("Unverified", digest.unverified),
+        "dismissed": tab("Dismissed", digest.dismissed, gone=digest.gone_dismissed),
+    }
+
+
+def _starts(items: Sequence[object]) -> range:
+    return range(0, len(items), _LINKS_PER_ROW)
+
+
+def chosen(tabs: Mapping[str, Tab], asked: str) -> str:
+    """Unless one is asked for, the first tab that has something to do, so that the page never opens on a false calm."""
+    if asked in tabs:
+        return asked
+    return next((name for name in ("broken", "gone", "waiting") if name in tabs and tabs[name].size), "broken")
