@@ -112,6 +112,26 @@ CHANGES = {
         {},
     ),
     "a fallback for every path": (PLAIN, {"load.html": None, "_redirects": "/* / 200\n"}, {"/load.html": "lost"}),
+    "a fallback for a folder": (
+        MKDOCS | {"docs/a/b.md": PAGE, "docs/_redirects": "/a/* /load/ 200\n"},
+        {"docs/a/b.md": None},
+        {"/a/b/": "lost"},
+    ),
+    "a rule for some readers": (
+        MKDOCS | {"docs/_redirects": "/load/* /de/:splat 302 Language=de\n"},
+        {"docs/load.md": None},
+        {"/load/": "lost"},
+    ),
+    "a choice of other words": (
+        MKDOCS | {"docs/a/b.md": PAGE},
+        {"docs/a/b.md": None, "vercel.json": '{"redirects": [{"source": "/a/:x(c|d)", "destination": "/load/"}]}'},
+        {"/a/b/": "lost"},
+    ),
+    "a page of docsify": (
+        {"index.html": "<script>window.$docsify = {}</script>", "README.md": "# A\n", "load.md": "# B\n"},
+        {"load.md": None},
+        {"/#/load": "lost"},
+    ),
     "a redirect to the home page": (
         PLAIN,
         {"load.html": None, "_redirects": "/load.html /\n"},

@@ -18,7 +18,7 @@ from unrot.redirects.writers.spelling import Move
 from unrot.redirects.writers.tables import offset_of
 from unrot.redirects.writers.text import File, Splice, Unwritable
 from unrot.sites.addresses import Addresses, Ending, has_patterns
-from unrot.sites.redirect import Form, Redirect, as_link, is_full_url, route_of
+from unrot.sites.redirect import APPLIED_BY_A_HOST, Form, Redirect, as_link, is_full_url, route_of
 from unrot.sites.settings.data import parse
 from unrot.sites.settings.value import Unreadable
 from unrot.urls import paths
@@ -52,7 +52,7 @@ class _Planner:
         self._tree = EditedTree(pending)
         self._files: dict[str, File] = {}
         self._moves = {route_of(move.old): move for move in moves}
-        self._arrivals = {route_of(move.new) for move in moves}
+        self._arrivals = {route_of(move.new) for move in moves if move.old_page}
         self._place = place_for(site)
         self._repointed = list(self._rules_to_repoint())
         has_rule = {route_of(rule.old) for rule in site.rules}
@@ -69,16 +69,13 @@ class _Planner:
         return move.old.split("/")[1] not in locales(self._site.generator)
 
     def _is_in_the_way(self, rule: Redirect) -> bool:
-        """A page has come back to an address that a rule sends on."""
+        """A page has come to an address that a rule sends on."""
         if route_of(rule.old) not in self._arrivals or rule.form not in WRITERS or not self._site.is_exact(rule):
             return False
-        target = route_of(self._site.target_of(rule) or rule.new)
-        move = self._moves.get(target)
-        is_alias = bool(WRITERS[rule.form].key)
-        return (move is not None and route_of(move.new) == route_of(rule.old)) or (
-            target == route_of(rule.old)
-            and (is_alias or rule.new == rule.old or not rule.is_forced or not rule.written.text().startswith("/"))
-        )
+        if rule.form not in APPLIED_BY_A_HOST or self._site.rule_for(rule.old):
+            return True
+        # A host's rule that gives way to the page may stay, unless repointing would make it lead to itself.
+        return rule.new == self._site.base + rule.old or route_of(self._site.target_of(rule) or "") in self._moves
 
     def _rules_to_repoint(self) -> Iterator[tuple[Redirect, Move]]:
         site = self._site
@@ -238,7 +235,7 @@ class _Planner:
 
 
 def _example(site: Addresses, place: Place, move: Move) -> str:
-    writer = WRITERS[place.form]
+    writer = WRITERS[Form.ASTRO if site.is_routed_by_script else place.form]  # docsify's aliases look the same.
     try:
         old, new = writer.spell(site, move)
     except Unwritable:

@@ -65,7 +65,7 @@ def sites_of(reader: Reader, files: Mapping[str, str]) -> list[Addresses]:
     # A site's pages may lie outside the folder of its settings.
     for home in dict.fromkeys(files.values()):
         for generator in reader.sites.nearby(home, home):
-            if generator.root == home and not generator.spec.is_a_guess:
+            if generator.root == home and not generator.spec.is_a_guess and generator.name != "GitBook":
                 html_files.setdefault(generator, [])
     return [
         Addresses(Static(confined(reader.tree, site), [site]) if isinstance(site, str) else site, listed)

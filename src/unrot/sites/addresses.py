@@ -26,6 +26,8 @@ _LONGEST_FORWARDING_PAGE = 20_000
 _LONGEST_WAIT = 10  # seconds, before a page that refreshes counts as one to be read
 _NOT_PAGES = ("css", "js", "json", "xml", "txt")
 _FEEDS = ("rss", "atom", "xml")
+# A regular expression from the checkout could take for ever, so only a wildcard or a choice of words is tried.
+_EXPRESSION = re.compile(r"\((?!\.[*+]\)|[\w|-]+\))")
 _PATTERN = re.compile(r"[*(]|:[A-Za-z_]|\$\d")
 # These builds refuse a target that is no page, even if another rule would send the reader on from there.
 _NEED_A_PAGE = (Form.REDIRECT_MAPS, Form.DOCUSAURUS, Form.GITBOOK)
@@ -210,6 +212,8 @@ class Addresses:
         of_host = next(filter(None, map(self.host.rule_for, spellings)), None)
         if self.has_page(url):
             return next((rule for rule in (of_host, own) if rule and self._hides_page(rule, url)), None)
+        if of_host and of_host.is_rewrite and not self.is_exact(of_host) and of_host.new == of_host.written.text():
+            of_host = None  # It shows one page for all that is missing in a folder, which keeps no address alive.
         if own or of_host:
             return of_host if of_host and (of_host.is_forced or not own) else own
         if destination := self._own_patterns.destination_of(url):
@@ -252,7 +256,7 @@ class Addresses:
             if rules and not rule.is_forced and paths.suffix_of(url) in _NOT_PAGES and has_patterns(rule, rule.old):
                 return Way(tuple(rules), url, Ending.UNKNOWN, "the build may make this file, which a rule gives way to")
             rules.append(rule)
-            if not rule.new:
+            if not rule.new or (_EXPRESSION.search(rule.old) and has_patterns(rule, rule.old)):
                 return Way(tuple(rules), url, Ending.UNKNOWN, "only a build can tell where its rule leads")
             target = self.target_of(rule)
             if target is None:
@@ -280,4 +284,6 @@ class Addresses:
             return Way(rules, url, Ending.UNKNOWN, "a template or a plugin may make this feed")
         # GitBook's links name files, so its lookup also finds a folder, or a file that is no longer a page.
         is_found = resolved.verdict.outcome is Outcome.OK and site.name != "GitBook"
+        # A link passes by any of the host's rules, but those that keep an address alive have been tried.
+        is_found = is_found and not site.host_redirects.covers(url)
         return Way(rules, url, Ending.PAGE if is_found else Ending.NOTHING)

@@ -287,7 +287,7 @@ class Generator(Site):
         return any(self.served(f"{prefix}/{end}") for end in ends)
 
     def _not_served(self, url: str, guess: str) -> ResolvedPath:
-        if _EVERY_SITE_HAS.fullmatch(url) or self._host_redirects.covers(url):
+        if _EVERY_SITE_HAS.fullmatch(url) or self.host_redirects.covers(url):
             return ResolvedPath(guess)
         if self.spec.doubt and (why := self.spec.doubt(self, url)):
             return unsettled(guess, why)
@@ -333,7 +333,7 @@ class Generator(Site):
         return [*self.statics, *self.contents, self.root, self.tree.repository_root(self.root) or self.root]
 
     @cached_property
-    def _host_redirects(self) -> HostRedirects:
+    def host_redirects(self) -> HostRedirects:
         return HostRedirects(self.tree, self.host_folders)
 
     # Reading a page.

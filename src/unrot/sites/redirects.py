@@ -12,9 +12,12 @@ from unrot.sites.tree import Tree
 from unrot.urls import web
 
 # A rule for every path is a fallback page, which makes no link right.
-_CATCH_ALL = re.compile(r"/(?:\*\*?|:\w+[*+]|(?::\w+)?\(.*\))")
-# `*`, `:name*` and `(.*)` stand for anything, and `:name` for one step.
-_WILDCARD = re.compile(r"/?(?:\*\*?|:(?P<rest>\w+)[*+]|(?::(?P<group>\w+))?\(.*\))|:(?P<step>\w+)")
+_CATCH_ALL = re.compile(r"/(?:\*\*?|:\w+[*+]|(?::\w+)?\((?![\w|-]+\)).*\))")
+# `*`, `:name*` and `(.*)` stand for anything, and `:name` for one step, and `:name(a|b)` for one of those words.
+_WILDCARD = re.compile(
+    r"/?(?:\*\*?|:(?P<rest>\w+)[*+]|(?::(?P<group>\w+))?\((?![\w|-]+\))(?:[^()]|\([^()]*+\))*+\)[*+?]?)"
+    r"|(?::(?P<choice>\w+))?\((?P<words>[\w|-]+)\)|:(?P<step>\w+)"
+)
 _PLACEHOLDER = re.compile(r":([A-Za-z_]\w*)[*+]?|\$(\d)")
 _MOST_STARS = 3  # Each one multiplies the time that a match may take.
 _NETLIFY_LINE = re.compile(
@@ -51,7 +54,8 @@ class HostRedirects:
         for rank, written in enumerate(rule for folder in self.folders for rule in _rules_in(tree, folder)):
             redirect = written._replace(old=web.unescape(written.old))
             source = redirect.old.rstrip("/")
-            if not source.startswith("/") or _CATCH_ALL.fullmatch(source) or source.count("*") > _MOST_STARS:
+            is_too_costly = source.count("*") + source.count("(") > _MOST_STARS
+            if not source.startswith("/") or _CATCH_ALL.fullmatch(source) or is_too_costly:
                 continue
             if redirect.is_conditional and not conditional:
                 continue
@@ -168,9 +172,11 @@ def _rule(source: str, redirect: Redirect, rank: int) -> _Rule:
         pieces.append(re.escape(source[position : wildcard.start()]))
         if wildcard["step"]:
             pieces.append("([^/]+)")
+        elif wildcard["words"]:
+            pieces.append(f"({wildcard['words']})")
         else:
             pieces.append("(?:/|$)(.*)" if wildcard[0].startswith("/") else "(.*)")
-        names.append(wildcard["step"] or wildcard["rest"] or wildcard["group"] or "splat")
+        names.append(wildcard["step"] or wildcard["rest"] or wildcard["group"] or wildcard["choice"] or "splat")
         position = wildcard.end()
     return _Rule(re.compile("".join(pieces) + re.escape(source[position:])), names, redirect, rank)
 

@@ -130,6 +130,8 @@ _HOST_FILES = {
 
 def place_for(site: Addresses) -> Place:
     """Where the site has most of its working rules. Failing that, the generator's own way, and then a host's file."""
+    if site.is_routed_by_script:
+        return Place(Form.REDIRECTS_FILE, "", "them under alias in its settings")
     used = Counter(
         Place(rule.form, "" if WRITERS[rule.form].key else rule.written.position.file if rule.written.position else "")
         for rule in site.rules
