@@ -139,7 +139,8 @@ def try_moves(arguments: argparse.Namespace, scratch: Path) -> bool:
     if built:
         old_pages, old_dead = built
         pages, dead = build(arguments.build, scratch / "after")
-        lost = sorted(old_pages - pages)
+        # The numbered pages of a list have no source file, and so no redirect.
+        lost = sorted(page for page in old_pages - pages if not re.search(r"/page/\d+/", page))
         print(f"built: {len(old_pages)} pages, {len(lost)} addresses lost", *lost[:10])
         print(f"built: {len(old_dead)} dead targets before and {len(dead)} after", *sorted(dead.keys() - old_dead)[:10])
         passed = passed and not lost and len(dead) <= len(old_dead)

@@ -121,11 +121,11 @@ CASES = {
     "an mdBook chapter": (
         ("src/load.md", "src/guide/stack.md"),
         {
-            "book.toml": "[book]\n",
+            "book.toml": '[output.html.redirect]\n"/old/load.html" = "../«load→guide/stack».html"\n',
             "src/SUMMARY.md": "- [A](a.md)\n- [Load](«load→guide/stack».md)\n",
             "src/a.md": "[a](«load→guide/stack».html)\n",
-            "src/load.md": PAGE + "{{#include «../→../../»code.rs}}\n",
-            "code.rs": "fn main() {}\n",
+            "src/load.md": PAGE + "{{#include «../→../../»code.rs:main}}\n",
+            "code.rs": "// ANCHOR: main\nfn main() {}\n// ANCHOR_END: main\n",
         },
     ),
     "a VitePress folder with its sidebar": (

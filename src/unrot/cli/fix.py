@@ -77,7 +77,7 @@ def make_plan(
     settings = settings.replace(fragments=True, cache=False, write_baseline=False, include_verbatim=False)
     purpose = Purpose(Listing(moved=True, plain_http=not settings.offline))
     wants_archive = settings.suggest or Remedy.ARCHIVE in guesses
-    effort = runner.Effort(whole_history=True, siblings=True, https=True, archive=wants_archive)
+    effort = runner.Effort(whole_history=True, siblings=True, https=True, moved=True, archive=wants_archive)
     result, pipeline = runner.check(inputs, settings, purpose, watcher, fetcher, effort)
     return plan_fixes(result, pipeline, inputs, guesses)
 

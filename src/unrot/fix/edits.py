@@ -5,7 +5,7 @@ but for those that were meant to change. Usually one parse proves all the edits 
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -14,7 +14,7 @@ from unrot.extract.formats import FORMATS
 from unrot.fix.escape import Place, destination_for, markup_for, path_for_sphinx
 from unrot.fix.layout import Layout, Replacement
 from unrot.fix.source import Source, open_source
-from unrot.model import Kind, Link, Span
+from unrot.model import Kind, Link, Span, Use
 
 Parse: TypeAlias = Callable[[bytes], Sequence[Link]]
 Position: TypeAlias = tuple[int, int, str]  # a link's line, column and text as written
@@ -36,6 +36,16 @@ class Edited(NamedTuple):
 
 def position_of(link: Link) -> Position:
     return link.line, link.column, link.written
+
+
+def editable(uses: Iterable[Use]) -> list[Use]:
+    """In order, and without the parts that includes name. Those come and go with the include's own link."""
+
+    def is_a_part(link: Link) -> bool:
+        file, _, part = link.destination.partition("#")
+        return link.kind is Kind.LABEL and bool(file) and part.removeprefix("tag=") == link.written
+
+    return sorted((use for use in uses if not is_a_part(use.link)), key=lambda use: (use.link.line, use.link.column))
 
 
 def edit(

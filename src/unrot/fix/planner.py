@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unrot.errors import InputError
 from unrot.exchange import Depth
 from unrot.extract.formats import FORMATS, Formats
-from unrot.fix.edits import Position, edit, position_of
+from unrot.fix.edits import Position, edit, editable, position_of
 from unrot.fix.moves.relinker import Relinked
 from unrot.fix.plan import Change, Plan, Proposal
 from unrot.model import Decided, Document, Finding, Occurrence, Outcome, Remedy, RemoteTarget, Suggestion, Target, Use
@@ -129,9 +129,9 @@ class Planner:
     def _draft(self, document: Document, data: bytes, proposals: list[Proposal]) -> _Draft:
         @lru_cache(maxsize=1)  # The last text that the editor proves is the one that it keeps.
         def links_in(text: bytes) -> list[Use]:
-            return self._index.links_in(document, text)
+            return editable(self._index.links_in(document, text))
 
-        old = self._index.links_of(document)
+        old = editable(self._index.links_of(document))
         site = self._index.site_of(document)
         edited = edit(
             data,

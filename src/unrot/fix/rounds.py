@@ -10,6 +10,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from unrot.fix.moves.from_git import RecentMoves, follow_earlier, follow_recent, follow_sections, recent_moves
+from unrot.fix.moves.redirects import lines_gone
 from unrot.fix.moves.relinker import Relinked
 from unrot.fix.plan import Plan
 from unrot.fix.planner import Planner
@@ -116,7 +117,16 @@ class _Rounds:
     def _add_redirects(self, recent: RecentMoves) -> None:
         edits = {change.document.path: change.after for change in self._plan.changes}
         redirects = plan_for_moves(recent.before, edits, recent.moves.files, self._pipeline.home)
-        self._plan.absorb(self._planner.plan_texts(redirects.edits), ())
+        written = self._planner.plan_texts(redirects.edits)
+        for change in written.changes:
+            document = self._index.document_named(change.source)
+            if document and document.format == "navigation":
+                # The target of an old redirect is a link too, and the new redirects may have repointed it.
+                gone = lines_gone(change.before or b"", change.after)
+                for at in [at for at in self._plan.unmended if at.source == change.source and at.line in gone]:
+                    del self._plan.unmended[at]
+                    self._plan.left.pop(at, None)
+        self._plan.absorb(written, ())
         self._plan.redirects = len(redirects.written)
         self._plan.notes += tuple(line for advice in redirects.advice for line in advice.split("\n"))
 

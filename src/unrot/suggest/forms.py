@@ -146,6 +146,8 @@ def _forms(site: Site, page: str, file: str, old: Written) -> Iterator[str]:
             relative = [alias[0] + ending for ending in endings] if alias else [*relative, *endings]
         if generator.base and not old.base and paths.inside(link, generator.base) is not None:
             rooted = [generator.base + path for path in rooted]
+        if old.base and isinstance(site, Navigation):
+            relative.insert(0, posixpath.relpath(url, paths.join("/", old.base)))
         if old.base:
             rooted += (f"/{ending}" for ending in _endings(url))
         if not alias:

@@ -18,11 +18,11 @@ from unrot.resolve.fragments import judge_fragment
 from unrot.sites.lookup import look_up
 from unrot.sites.site import ResolvedPath, Site
 from unrot.suggest.forms import Written, generator_of, link_to, meanings, split
-from unrot.suggest.nearest import Nearest
+from unrot.suggest.nearest import Nearest, related_namesakes
 from unrot.suggest.renames import Move, Renames
 from unrot.urls import paths, web
 from unrot.urls.paths import absolute
-from unrot.workspace.git_log import Log
+from unrot.workspace.git_log import Departure, Log
 
 _STEP = lazy.pattern(r"([^/.:$?]*)[^/:$]*")  # of a path, with the name up to its first dot
 _MOST_FILES = 100_000  # that are searched for a namesake
@@ -66,7 +66,7 @@ class LocalSuggester:
         self.logs: dict[str, Log] = {}
         self._names_under = cache(self._list_names)
         self._headings = cache(self._read_headings)
-        self._blob = cache(lambda log, name: decode(log.blobs(name)[0]))
+        self._text_before = cache(lambda log, arrival: decode(log.contents_before(arrival)))
         self._anchor = cache(self._find_anchor)
         self._guess = cache(self._find_namesake)
         self._renames = cache(Renames)
@@ -142,6 +142,8 @@ class LocalSuggester:
             found = found or self._guess(site, paths.parent(page), resolved.path)
         if not found or not (moved := self._link_to(site, page, found.path, link)):
             return None
+        if found.remedy is Remedy.SIMILAR and link.path.startswith("/") and not moved.path.startswith("/"):
+            return None  # The link names a page of the site, and that file is not published.
         return _Found(moved.path, look_up(site, page, moved.lookup(moved.plain_path), moved.kind), found.remedy)
 
     def _moved(self, site: Site, page: str, link: Written, written: str) -> _Candidate | None:
@@ -170,7 +172,7 @@ class LocalSuggester:
                     continue
                 if move and self._link_to(site, page, move.path, link):
                     found.append(move)
-            if not found or (arrival and not self._held(log, arrival.old_blob, written)):
+            if not found or (arrival and not self._held(log, arrival, written)):
                 continue
             is_same_page = arrival is None or renames.is_sure(arrival)
             for move in found:
@@ -193,9 +195,9 @@ class LocalSuggester:
         """A file that left git and is now ignored may well be made from what it was renamed to."""
         return bool(generator_of(site)) and self._tree.is_ignored(path) and not self._tree.is_ignored(site.root)
 
-    def _held(self, log: Log, blob: str, written: str) -> bool:
+    def _held(self, log: Log, arrival: Departure, written: str) -> bool:
         """Whole: `a.md` is not held by a file that says `../a.md`."""
-        pieces = self._blob(log, blob).split(written)[:-1]
+        pieces = self._text_before(log, arrival).split(written)[:-1]
         return any(not (piece[-1:].isalnum() or piece.endswith(("/", ".", "-"))) for piece in pieces)
 
     def _respelt(self, path: str, reason: Reason) -> _Candidate | None:
@@ -218,14 +220,18 @@ class LocalSuggester:
         if is_common or len(namesakes) > _MOST_NAMESAKES:
             endings = (f"{paths.name_of(paths.parent(path)).lower()}/{one}" for one in wanted)
             namesakes = next((names[one] for one in endings if one in names), [])
-        if 0 < len(namesakes) <= _MOST_NAMESAKES:
+        if not paths.suffix_of(name):  # A section's front page bears its folder's name.
+            sections = (one for index in _COMMON_NAMES for one in names.get(f"{name}/{index}.md", ()))
+            namesakes = [*namesakes, *sections]
+        namesakes = related_namesakes(path, namesakes) if len(namesakes) <= _MOST_NAMESAKES else []
+        if namesakes:
             steps, near = set(path.split("/")), set(folder.split("/"))
             likest = min(
                 namesakes,
                 key=lambda one: (len(steps ^ set(one.split("/"))), len(near ^ set(one.split("/"))), one),
             )
             return _Candidate(likest, Remedy.SIMILAR)
-        match = self._nearest.among(paths.name_of(path), self._tree.entries(paths.parent(path)).keys(), 0.85)
+        match = self._nearest.among(paths.name_of(path), self._tree.entries(paths.parent(path)).keys())
         return _Candidate(paths.join(paths.parent(path), match), Remedy.SIMILAR) if match else None
 
     def _list_names(self, root: str) -> Mapping[str, list[str]]:

@@ -9,6 +9,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 
 from unrot import lazy
 from unrot.urls import paths
@@ -55,6 +56,7 @@ class Departure:
 class _Moves:
     by_old_path: dict[str, Departure] = field(default_factory=dict)  # the last one from each path
     by_present_path: dict[str, Departure] = field(default_factory=dict)
+    by_commit: dict[int, list[Departure]] = field(default_factory=dict)  # without the deletions
 
 
 class Log:
@@ -69,6 +71,7 @@ class Log:
         self.root = root
         self._commits = commits
         self._seconds = seconds
+        self._old_contents: dict[str, bytes] = {}  # by blob
         self.timed_out = False
         self.failure = ""
 
@@ -116,6 +119,7 @@ class Log:
             moves.by_old_path[old] = departure
             if new:
                 moves.by_present_path[new] = departure
+                moves.by_commit.setdefault(commit, []).append(departure)
         return moves
 
     @cached_property
@@ -162,6 +166,19 @@ class Log:
             size = answer.readline().rpartition(b" ")[2].strip()  # `NAME blob SIZE`, or `NAME missing`
             found.append(answer.read(int(size) + 1)[:-1] if size.isdigit() else b"")
         return found
+
+    def contents_before(self, departure: Departure) -> bytes:
+        """A folder's pages move together, and each may be asked for. So each call fetches twice as many as the last."""
+        if departure.old_blob not in self._old_contents:
+            suffix = paths.suffix_of(departure.old)
+            beside = (
+                one.old_blob
+                for one in self._moves.by_commit[departure.commit]
+                if one.old_blob not in self._old_contents and paths.suffix_of(one.old) == suffix
+            )
+            names = [departure.old_blob, *islice(beside, len(self._old_contents))]
+            self._old_contents.update(zip(names, self.blobs(*names), strict=True))
+        return self._old_contents[departure.old_blob]
 
     def versions(self, path: str) -> list[bytes]:
         """What the file held, from the last commit back."""

@@ -8,7 +8,7 @@ from unrot.errors import InputError
 from unrot.extract.failures import as_input_error
 from unrot.extract.formats import WITH_ANCHORS
 from unrot.fix.moves.moves import Moves, moves_of
-from unrot.fix.moves.redirects import redirects_for_planned
+from unrot.fix.moves.redirects import lines_gone, redirects_for_planned
 from unrot.fix.moves.relinker import Relinker
 from unrot.fix.moves.sections import with_moved_sections
 from unrot.local.index import Index
@@ -76,6 +76,10 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
     if redirect:
         added = redirects_for_planned(index.reader, moves, texts, home)
         redirects, notes = len(added.written), added.advice
+        for path in (path for path in added.edits if path in documents and documents[path].format == "navigation"):
+            # The target of an old redirect is a link too, and the new redirects may have repointed it.
+            gone = lines_gone(relinker.reader.tree.read(path), added.edits[path])
+            left = [at for at in left if at.source != documents[path].source or at.line not in gone]
         texts.update(added.edits)
     rewrites = {}
     for path, text in texts.items():

@@ -22,3 +22,9 @@ def redirects_for_planned(before: Reader, moves: Moves, texts: Mapping[str, byte
     for old, new in files.items():
         edits[new] = b"" if paths.suffix_of(old) in _MEDIA else tree.read(old)
     return plan_for_moves(before, {**edits, **texts}, files, home)
+
+
+def lines_gone(before: bytes, after: bytes) -> set[int]:
+    """The numbers of the lines that an edit has changed or removed. A comma may have been added for the next entry."""
+    kept = {line.rstrip(b", \r") for line in after.split(b"\n")}
+    return {number for number, line in enumerate(before.split(b"\n"), 1) if line.rstrip(b", \r") not in kept}

@@ -17,7 +17,7 @@ from unrot.errors import InputError
 from unrot.extract.content import Ref
 from unrot.extract.failures import as_input_error
 from unrot.extract.formats import FORMATS
-from unrot.fix.edits import Position, edit, position_of
+from unrot.fix.edits import Position, edit, editable, position_of
 from unrot.fix.moves.meanings import Meaning, meanings_in
 from unrot.fix.moves.moves import Moves
 from unrot.fix.moves.spellings import Ends, spellings
@@ -170,7 +170,7 @@ class Relinker:
         def links_in(text: bytes) -> tuple[list[Use], list[Meaning | None]]:
             if text not in read:
                 reading = self._read(document, site, text)
-                uses = sorted(reading.uses(), key=lambda use: (use.link.line, use.link.column))
+                uses = editable(reading.uses())
                 read.clear()
                 now = dict(meanings_in(reading))
                 read[text] = uses, [now[link.destination, link.kind] for link, _ in uses]
