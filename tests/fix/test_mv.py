@@ -219,6 +219,17 @@ def test_the_old_address_gets_a_redirect(tree, by):
     assert (yaml.safe_load(front_matter), body) == ({"title": "Load", "aliases": ["/load/"]}, "[a](../../)\n")
 
 
+def test_a_docusaurus_translation_moves_with_its_original(tree):
+    french = "i18n/fr/docusaurus-plugin-content-docs/current"
+    settings = "export default {i18n: {defaultLocale: 'en', locales: ['en', 'fr']}, presets: [['classic', {}]]}"
+    pages = {"a.md": "[a](./load.md)", "load.md": PAGE}
+    tree({"docusaurus.config.js": settings})
+    tree({f"{top}/{name}": text for top in ("docs", french) for name, text in pages.items()})
+    assert cli("mv", "docs/load.md", "docs/guide/stack.md").returncode == 0
+    assert Path(french, "a.md").read_text() == "[a](./guide/stack.md)"
+    assert Path(french, "guide/stack.md").read_text() == PAGE
+
+
 def test_fix_does_not_move_a_link_twice(tree):
     tree({"README.md": "# Top", "a/README.md": "# A", "a/load.md": PAGE + "[a](README.md)\n[top](../README.md)\n"})
     commit()

@@ -23,7 +23,7 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 def apply(plan: MovePlan, checkout: str) -> None:
     """Raises `UnrotError` or `KeyboardInterrupt` once everything is as it was."""
     transaction = _Transaction(checkout)
-    steps = [partial(transaction.move, plan.old, plan.new)]
+    steps = [partial(transaction.move, old, new) for old, new in plan.renames.items()]
     steps += (partial(transaction.rewrite, path, rewrite) for path, rewrite in plan.rewrites.items())
     steps += (partial(transaction.repoint, path, target) for path, target in plan.symbolic_links.items())
     with _holding_signals() as received:
@@ -38,7 +38,7 @@ def apply(plan: MovePlan, checkout: str) -> None:
         except BaseException:
             transaction.roll_back()
             raise
-        transaction.finish(paths.parent(plan.old))
+        transaction.finish([paths.parent(old) for old in plan.renames])
 
 
 class _Transaction:
@@ -48,6 +48,8 @@ class _Transaction:
         self._kept: list[str] = []
 
     def move(self, old: str, new: str) -> None:
+        self._refuse_way_out(old)
+        self._refuse_way_out(new)
         rename = _git_mv if _is_tracked(old) else _rename
         # Where the disk ignores letter case, the new name is taken until the old one is out of the way.
         stops = [_spare_name(self._first_difference(old, new))] if old.casefold() == new.casefold() else []
@@ -116,17 +118,18 @@ class _Transaction:
         if failures:
             raise UnrotError(f"the move failed, and could not all be undone: {'; '.join(failures)}")
 
-    def finish(self, old_folder: str) -> None:
+    def finish(self, old_folders: list[str]) -> None:
         """Git keeps no empty folder, so one that was left behind would make links work here and nowhere else."""
         for kept in self._kept:
             with suppress(OSError):
                 os.unlink(kept)
         here = paths.absolute(os.curdir)
-        with suppress(OSError):
-            for folder in paths.ancestors(old_folder):
-                if folder in (self._checkout, here):
-                    break
-                os.rmdir(folder)
+        for old_folder in old_folders:
+            with suppress(OSError):
+                for folder in paths.ancestors(old_folder):
+                    if folder in (self._checkout, here):
+                        break
+                    os.rmdir(folder)
 
 
 def _is_tracked(path: str) -> bool:

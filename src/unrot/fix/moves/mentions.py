@@ -11,7 +11,7 @@ _MOST_SHOWN = 5
 
 def note_on_mentions(plan: MovePlan, checkout: str) -> str | None:
     """To be asked before the move is made."""
-    name = paths.inside(plan.old, checkout) or ""
+    name = paths.inside(next(iter(plan.renames)), checkout) or ""
     if plan.moves.folders and "/" not in name:
         name += "/"  # The name alone may be an everyday word.
     whole_name = re.compile(rf"(?<![\w-]){re.escape(name)}" + ("" if name.endswith("/") else r"(?![\w-])"))

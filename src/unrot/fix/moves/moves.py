@@ -50,17 +50,15 @@ class Moves:
         return self._heirs[path] if path in self._heirs and not after.is_folder(new) else new
 
 
-def moves_of(tree: Tree, old: str, new: str) -> Moves:
-    """For one file or folder. A symbolic link to a folder moves as a file does."""
-    if not tree.is_folder(old) or tree.real(old) != old:
-        return Moves({old: new}, {})
-    files = {}
-    folders = [old]
-    for folder in folders:
-        for name, is_folder in sorted(tree.entries(folder).items()):
-            path = paths.join(folder, name)
-            if is_folder and tree.real(path) == path:
-                folders.append(path)
-            else:
-                files[path] = new + path.removeprefix(old)
-    return Moves(files, {old: new})
+def moves_of(tree: Tree, renames: Mapping[str, str]) -> Moves:
+    """For these files and folders. A symbolic link to a folder moves as a file does."""
+    files, folders = {}, {}
+    pending = list(renames.items())
+    for old, new in pending:
+        if tree.is_folder(old) and tree.real(old) == old:
+            pending += ((f"{old}/{name}", f"{new}/{name}") for name in sorted(tree.entries(old)))
+            if old in renames:
+                folders[old] = new
+        else:
+            files[old] = new
+    return Moves(files, folders)

@@ -11,6 +11,7 @@ from unrot.fix.moves.moves import Moves, moves_of
 from unrot.fix.moves.redirects import lines_gone, redirects_for_planned
 from unrot.fix.moves.relinker import Relinker
 from unrot.fix.moves.sections import with_moved_sections
+from unrot.fix.moves.translations import translations_of
 from unrot.local.index import Index
 from unrot.local.reader import Reader
 from unrot.model import Document, Occurrence, Outcome, RemoteTarget, Use
@@ -28,8 +29,7 @@ class Rewrite(NamedTuple):
 class MovePlan(NamedTuple):
     """Files go by the paths that they have after the move."""
 
-    old: str
-    new: str
+    renames: dict[str, str]  # the file or folder that was named, and then its translations
     moves: Moves
     rewrites: dict[str, Rewrite]
     symbolic_links: dict[str, str]  # those that need another target, with that target
@@ -44,7 +44,8 @@ class MovePlan(NamedTuple):
 def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> MovePlan:
     """The paths are absolute, and nothing is at `new`. Only the index's documents and the moved pages are mended."""
     tree = index.tree
-    moves = moves_of(tree, old, new)
+    renames = {old: new, **dict(translations_of(index.reader, old, new))}
+    moves = moves_of(tree, renames)
     documents = {moves.after(document.path): document for document in _documents(index, moves)}
     moved = [_at(index, document, path) for path, document in documents.items()]
     texts: dict[str, bytes] = {}
@@ -87,7 +88,7 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
         rewrites[path] = Rewrite(None if is_new else tree.read(moves.origins.get(path, path)), text)
     links = dict(_symbolic_links(tree, moves))
     obstacles = list(_folders_in_settings(index, moves))
-    return MovePlan(old, new, moves, rewrites, links, mended, redirects, sorted(left), obstacles, unpublished, notes)
+    return MovePlan(renames, moves, rewrites, links, mended, redirects, sorted(left), obstacles, unpublished, notes)
 
 
 def _documents(index: Index, moves: Moves) -> Iterator[Document]:
