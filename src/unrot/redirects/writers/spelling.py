@@ -2,12 +2,14 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from unrot.redirects.writers.text import Unwritable
 from unrot.sites.addresses import Addresses
 from unrot.sites.redirect import as_link
 from unrot.sites.settings.data import read_data_or_nothing
+from unrot.sites.settings.value import Setting
 from unrot.urls import paths
 
 
@@ -135,10 +137,15 @@ def for_antora(site: Addresses, move: Move) -> tuple[str, str]:
     return old[2] if old[1] == new[1] else f"{old[1]}:{old[2]}", move.new
 
 
+@lru_cache(maxsize=1)
+def _vercel_settings(site: Addresses) -> Setting:
+    files = (f"{folder}/vercel.json" for folder in site.host.folders)
+    return read_data_or_nothing(site.site.tree, site.site.first_file(files) or "")
+
+
 def on_vercel(site: Addresses, move: Move) -> tuple[str, str]:
     """Vercel matches an address exactly, once `cleanUrls` and `trailingSlash` have put its ending right."""
-    files = (f"{folder}/vercel.json" for folder in site.host.folders)
-    settings = read_data_or_nothing(site.site.tree, site.site.first_file(files) or "")
+    settings = _vercel_settings(site)
 
     def ended(url: str) -> str:
         if settings.get("cleanUrls").is_on():
