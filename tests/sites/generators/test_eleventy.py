@@ -17,7 +17,20 @@ SHOWN_ELSEWHERE = {"tab.md": "---\ntitle: Slow cooling\npermalink: false\n---"}
 GENERATED_DOCS = site() | {".git/HEAD": "", ".gitignore": "docs/latest\n", "docs/v2/a.md": ""}
 PARTS_BESIDE = site("return {dir: {input: 'src', includes: '../parts'}};") | {"src/c.md": ""}
 LOADER = site("new FileSystemLoader(['lib']);") | {"lib/kiln/macro.njk": ""}
+RENDERED = site("config.addPairedShortcode('api', api);", "const api = (text, name) => engine.renderFile('api', name);")
+SIGNATURE = "{% api 'kiln.fire-up($heat)', 'returns:pot' %}\nText\n{% endapi %}\n\n"
+INDENTED = "{% api %}\n    See [the page][b].\n\n    [b]: URL\n{% endapi %}"
 CASES = {
+    "a name in a shortcode's argument": (RENDERED, "a.md", SIGNATURE + "[x](#fire-up)", GENERATED),
+    "a name in captured text that it is given": (
+        RENDERED,
+        "a.md",
+        "{% capture call %}kiln.cool(){% endcapture %}\n{% api call %}{% endapi %}\n\n[x](#cool)",
+        GENERATED,
+    ),
+    "a name in none of its arguments": (RENDERED, "a.md", SIGNATURE + "[x](#cool)", NO_ANCHOR),
+    "a definition indented in a shortcode": (RENDERED, "a.md", INDENTED.replace("URL", "/b/"), "ok"),
+    "such a definition that leads nowhere": (RENDERED, "a.md", INDENTED.replace("URL", "/c/"), MISSING),
     "a part outside the input folder": (PARTS_BESIDE, "parts/a.md", "[x](/c/)", "ok"),
     "an include in a folder that the settings add": (LOADER, "a.md", '{% include "kiln/macro.njk" %}', "ok"),
     "a package's macros bring no heading": (LOADER, "a.md", '{% from "p/m.njk" import m %}\n\n[x](#y)', NO_ANCHOR),
@@ -41,6 +54,7 @@ CASES = {
     ),
     "a Nunjucks page": (site(), "a.njk", '<a href="{{ post.url }}"></a><a href="#x"></a><a href="/gone/">', MISSING),
     "a folder that a script fills": (GENERATED_DOCS, "a.md", "[x](/docs/a/)", GENERATED),
+    "makes no page in a folder of sources": (GENERATED_DOCS, "a.md", "[x](/docs/v2/gone/)", MISSING),
     "makes no page elsewhere": (GENERATED_DOCS, "a.md", "[x](/blog/gone/)", MISSING),
     "an image that the settings embed": (
         site("embed('/_svg/');") | {"_svg/a.svg": ""},

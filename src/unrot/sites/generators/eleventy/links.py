@@ -100,7 +100,7 @@ def why_it_may_exist(site: Generator, url: str) -> str | None:
         if (is_page or guess.urls.pattern.endswith(paths.suffix_of(url))) and guess.urls.fullmatch(url):
             return guess.why
     for folder in _generated_folders(site):
-        if is_page and paths.inside(url, paths.parent(folder)):
+        if is_page and _may_come_from(site, folder, url):
             return f"git ignores {folder[1:]}, so the build may make pages there, with permalinks of their own"
     copies = copies_of(site)
     for target, source in copies.absent.items():
@@ -123,6 +123,15 @@ def why_it_may_exist(site: Generator, url: str) -> str | None:
     if not copies.is_complete:
         return "a passthrough copy that only a build can work out may supply it"
     return f"{plugins.unknown_plugin(site)} may supply it" if plugins.unknown_plugin(site) else None
+
+
+def _may_come_from(site: Generator, folder: str, url: str) -> bool:
+    """The pages of `docs/latest` may be published right in `docs`, but not in a folder that has sources of its own."""
+    below = paths.inside(url, paths.parent(folder))
+    if not below:
+        return False
+    first, _, rest = below.strip("/").partition("/")
+    return not (rest and site.tree.is_folder(paths.join(site.contents[0] + paths.parent(folder), first)))
 
 
 @per_site

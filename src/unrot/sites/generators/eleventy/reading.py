@@ -30,6 +30,9 @@ _FILTERED = re.compile(
     r"""\{\{-?\s*["']([^"']*)["']\s*((?:\|\s*(?:url|htmlBaseUrl|inputPathToUrl|safe)\s*)+)-?\}\}(.*)"""
 )
 _BASE_URL = re.compile(r"(?i)\{\{\s*(?:site\.)?base_?url\s*\}\}(?=/)")
+_CAPTURED = re.compile(r"\{%-?\s*(?:capture|set)\s+(\w+)\s*-?%\}([^{]{0,500})")
+_WRITES_IDS = r"\bid=|\.render"
+_INDENTED_DEFINITION = re.compile(r"(?m)^[ \t]{4,}+(\[[^\]\n^]+\]:[ \t]*\S+)[ \t]*$")
 _URL_SHORTCODE = re.compile(r"""\{%-?\s*(\w+)\s+["']([^"'\s]+)["']\s*-?%\}""")
 
 
@@ -151,6 +154,10 @@ def _follow_tags(site: Generator, masked: MaskedSource) -> None:
         liquid.add_doubts(masked, "template code")
     marked: list[Argument] = []
     paired = liquid.paired_tags(code)
+    captured = dict(_CAPTURED.findall(code))
+    if not all(map(_OWN_TAGS.fullmatch, paired)):
+        # A shortcode that renders the text it wraps strips the indentation first, so these are not code.
+        masked.included += _INDENTED_DEFINITION.findall(masked.prose)
     for call in calls_in(code, _TAG):
         if _OWN_TAGS.fullmatch(call.name) or masked.prose[call.start] != "{":
             continue
@@ -158,7 +165,7 @@ def _follow_tags(site: Generator, masked: MaskedSource) -> None:
             if _file_argument(call) is None:
                 masked.doubts.append(Doubt("an include that a variable names may bring it", pastes_text=True))
             continue
-        masked.doubts += _doubts_about(site, call, code, is_paired=call.name in paired)
+        masked.doubts += _doubts_about(site, call, code, captured, is_paired=call.name in paired)
         if not starts_a_destination(call, code) and not _puts_a_url_in_front(site, call.name):
             marked += arguments.mark_links(masked, call.with_quoted_arguments(), None)
     arguments.hide(masked, marked)
@@ -176,12 +183,14 @@ def _puts_a_url_in_front(site: Generator, name: str) -> bool:
     return bool(re.search(pattern, definition)) if definition else plugins.uses(site, pattern)
 
 
-def _doubts_about(site: Generator, call: Call, code: str, *, is_paired: bool) -> list[Doubt]:
+def _doubts_about(site: Generator, call: Call, code: str, captured: dict[str, str], *, is_paired: bool) -> list[Doubt]:
     maker, definition = f"the shortcode {call.name}", _definitions(site).get(call.name)
     if definition and not re.search(r"\bid=|<h\d|#{2,6} |[rR]ender|readFile", definition):
         return []
     doubts = arguments.doubt_about_titles(call, maker)
     is_the_sites = plugins.uses(site, rf"""Shortcode\(\s*["'`]{call.name}\b""")
+    if is_the_sites and (definition or plugins.uses(site, _WRITES_IDS)):
+        doubts += _doubt_about_names(call, maker, captured)
     if is_the_sites and not definition and not plugins.uses(site, r"<h[\d$]|#{2,6} |readFile"):
         return doubts
     is_small = (
@@ -190,6 +199,13 @@ def _doubts_about(site: Generator, call: Call, code: str, *, is_paired: bool) ->
     if stands_alone(call, code) and not is_small and not is_paired:
         doubts.append(Doubt(f"{maker} may make it"))
     return doubts
+
+
+def _doubt_about_names(call: Call, maker: str, captured: dict[str, str]) -> list[Doubt]:
+    """Code may take an id out of an argument, as it takes `get` out of the signature `map.get($key)`."""
+    texts = (one.value if one.is_quoted else captured.get(one.value, "") for one in call.arguments)
+    names = sorted({name for text in texts for name in re.findall(r"[\w$-]+", text)})
+    return [Doubt(f"{maker} may make it", "|".join(map(re.escape, names)))] if names else []
 
 
 @per_site
