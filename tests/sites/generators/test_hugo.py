@@ -69,7 +69,16 @@ REDIRECTS = BARE | {
     "layouts/_partials/rules.txt": "{{ range $p.Params.moved }}{{ .from }}{{ end }}\n/{{ $language }}/* /:splat",
     "content/b.md": "---\nmoved: [{from: 'old/*'}]\n---\n",
 }
+IGNORING = {
+    "hugo.toml": r"ignoreFiles = ['\.draft\.md$', '/old$', '(', '(.*)*x']",
+    "content/b.md": "",
+    "content/b.draft.md": "",
+    "content/old/c.md": "",
+}
 CASES = {
+    "a file in ignoreFiles": (IGNORING, PAGE, "[x](/b.draft/)", MISSING),
+    "a folder in ignoreFiles": (IGNORING, PAGE, "[x](/old/c/)", MISSING),
+    "a file that is not in ignoreFiles": (IGNORING, PAGE, "[x](/b/)", "ok"),
     "the default language is at the root": (TRANSLATED, EN, "[x](/docs/b/)", "ok"),
     "and not in a folder": (TRANSLATED, EN, "[x](/en/docs/b/)", MISSING),
     "settings that the build makes from a template": (FROM_A_TEMPLATE, EN, "[x](/docs/b/)", "ok"),

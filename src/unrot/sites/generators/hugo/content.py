@@ -9,7 +9,7 @@ from unrot import lazy
 from unrot.extract.markdown import FRONT_MATTER
 from unrot.sites.generator import Generator
 from unrot.sites.generators.hugo.front import Front, read_front, render_option
-from unrot.sites.generators.hugo.mounts import Mount, admits, content_mounts, matches
+from unrot.sites.generators.hugo.mounts import Mount, admits, content_mounts, ignored_files, matches
 from unrot.sites.redirect import Form, Redirect, as_link
 from unrot.sites.settings.data import read_data
 from unrot.sites.settings.value import ABSENT, Setting, Table, merged
@@ -80,6 +80,7 @@ class HugoContent:
         self.default_language = settings.get("defaultContentLanguage").text("en").lower()
         self.languages = {name.lower(): options for name, options in settings.get("languages").table().items()}
         self.mounts = content_mounts(root, settings, self.default_language)
+        self._ignored = ignored_files(settings)
         self._is_default_in_folder = settings.get("defaultContentLanguageInSubdir").is_on()
         self._keeps_case = settings.get("disablePathToLower").is_on()
         self._permalinks = settings.get("permalinks")
@@ -118,6 +119,8 @@ class HugoContent:
             inner = path.removeprefix(folder)
             if path.startswith(translations) or (mount.files and not admits(mount.files, inner[1:])):
                 continue
+            if self._ignored and self._is_ignored(path, folder):
+                continue
             logical, suffix = mount.target + inner or f"/{paths.name_of(path)}", paths.suffix_of(path)
             if suffix not in _PAGE_SUFFIXES or (suffix == "html" and not FRONT_MATTER.match(self._tree.text(path))):
                 yield Entry(path, "", logical, False)
@@ -125,6 +128,11 @@ class HugoContent:
             stem = logical.rpartition(".")[0]
             name, _, own = stem.rpartition(".")
             yield Entry(path, own.lower(), name, True) if own.lower() in self.languages else Entry(path, "", stem, True)
+
+    def _is_ignored(self, path: str, top: str) -> bool:
+        """Hugo tries each pattern on the full path of a file, and of each folder on its way down."""
+        steps = (step for step in self._folders_above(path) if paths.inside(step, top))
+        return any(pattern.search(step) for step in steps for pattern in self._ignored)
 
     @cached_property
     def _by_path(self) -> dict[str, Entry]:

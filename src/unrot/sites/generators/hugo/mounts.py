@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -84,3 +85,13 @@ def _pattern_of(glob: str) -> re.Pattern[str] | None:
         return re.compile("".join(_GLOB_SIGNS.get(sign) or re.escape(sign) for sign in signs), re.IGNORECASE)
     except re.error:  # Its braces do not pair up.
         return None
+
+
+def ignored_files(settings: Setting) -> list[re.Pattern[str]]:
+    """The regular expressions of `ignoreFiles`, but for any that could take Python far longer to match than Go."""
+    patterns = []
+    for text in settings.get("ignoreFiles").texts():
+        if len(re.findall(r"[*+{]", text)) <= _MOST_WILDCARDS and not re.search(r"\)[*+{]", text):
+            with suppress(re.error):
+                patterns.append(re.compile(text))
+    return patterns
