@@ -26,6 +26,13 @@ CASES = {
     "a heading that Zola spells in ASCII": (RUSSIAN, PAGE, "[x](@/b.md#kiln-pech)", GENERATED),
     "explains no other anchor": (RUSSIAN, PAGE, "[x](@/b.md#glaze)", NO_ANCHOR),
     "a name that Zola spells in ASCII": (SITE | {"content/ru/печь.md": ""}, PAGE, "[x](/ru/pech/)", GENERATED),
+    "its ASCII letters stay": (
+        SITE | {"content/печьv2.md": "", "content/печь3.md": ""},
+        PAGE,
+        "[x](/pechv2/)",
+        GENERATED,
+    ),
+    "so it explains no other name": (SITE | {"content/печьv2.md": ""}, PAGE, "[x](/pechv4/)", MISSING),
     "slugs that are left alone": (
         {"config.toml": SETTINGS + "[slugify]\npaths = 'safe'\nanchors = 'safe'", "content/B_c.md": "## A b"},
         PAGE,

@@ -1,6 +1,7 @@
 """Where a link in a Zola page leads, and what Zola may publish without a source file."""
 
 import re
+from collections import Counter
 
 from unrot.model import Kind
 from unrot.sites.generator import Generator
@@ -16,6 +17,8 @@ from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
 from unrot.urls import paths
 
+_ASCII_WORD = re.compile("[a-z]+|[0-9]+")
+_LONGEST_WORD = 12
 _MADE_BY_ZOLA = re.compile(r"/(?:search_index\.[\w-]+\.js(?:on)?|elasticlunr\.min\.js|giallo[\w-]*\.css)")
 
 
@@ -53,13 +56,29 @@ def include_candidates(site: Generator, page: str, name: str) -> list[str]:
 
 
 @per_site
-def _transliterated_urls(site: Generator) -> re.Pattern[str]:
-    """The URLs whose slugs hold letters that Zola spells out in ASCII."""
+def _transliterated_urls(site: Generator) -> dict[str, list[str]]:
+    """The URLs whose slugs hold letters that Zola spells out in ASCII, by the rarest of the words that it keeps."""
+    if site.settings.get("slugify", "paths").text("on") != "on":
+        return {}
     published = (entry.old if isinstance(entry, Redirect) else entry[0] for entry in publish(site))
-    urls = {url.strip("/") for url in published if not url.isascii()}
-    if site.settings.get("slugify", "paths").text("on") != "on" or not urls:
-        return re.compile("(?!)")
-    return re.compile(arguments.respellings(urls))
+    words = {url.strip("/"): _ASCII_WORD.findall(url.lower()) for url in published if not url.isascii()}
+    counts = Counter(word for own in words.values() for word in own)
+    by_word: dict[str, list[str]] = {}
+    for url, own in words.items():
+        by_word.setdefault(min(own, key=counts.__getitem__, default="")[:_LONGEST_WORD], []).append(url)
+    return by_word
+
+
+@per_site
+def _spellings(site: Generator, word: str) -> re.Pattern[str]:
+    return re.compile(arguments.respellings(_transliterated_urls(site)[word]))
+
+
+def _may_be_transliterated(site: Generator, url: str) -> bool:
+    """A kept word may have letters spelt out on either side, so any piece of the URL could be it."""
+    by_word, text = _transliterated_urls(site), url.lower()
+    pieces = (text[start : start + length] for start in range(len(text)) for length in range(_LONGEST_WORD + 1))
+    return bool(by_word) and any(_spellings(site, word).fullmatch(url) for word in by_word.keys() & pieces)
 
 
 def why_it_may_exist(site: Generator, url: str) -> str | None:
@@ -73,7 +92,7 @@ def why_it_may_exist(site: Generator, url: str) -> str | None:
         return "Zola makes this file"
     if (pager := re.fullmatch(r"(.*/)[^/]+/\d+/?", url)) and _is_paginated(site, pager[1]):
         return "pagination may make this page"
-    if url.isascii() and _transliterated_urls(site).fullmatch(url):
+    if url.isascii() and _may_be_transliterated(site, url):
         return "Zola may spell a page's name this way in ASCII"
     is_ours = paths.parent(url) != "/" and any(
         site.tree.is_folder(folder + paths.parent(url)) for folder in (*site.statics, *site.contents)
