@@ -134,6 +134,12 @@ IN_RST = {
         "ok",
     ),
     "or a label that it names so": (site("extensions = ['sphinx_gallery.gen']"), ":ref:`sphx_glr_a.py`", GENERATED),
+    "another project may join the words with dots": (
+        site(INTERSPHINX) | labels("io-clay"),
+        ":ref:`io.clay`",
+        GENERATED,
+    ),
+    "with no other project, dots are a typo": (site("") | labels("io-clay"), ":ref:`io.clay`", NO_ANCHOR),
     "a typo is not another project's": (site(INTERSPHINX) | labels("firing"), ":ref:`fring`", NO_ANCHOR),
     "but a short word may be": (site(INTERSPHINX) | labels("patch"), ":ref:`match`", GENERATED),
     "and so may another version": (site(INTERSPHINX) | labels("v-3.1"), ":ref:`v-3.2`", GENERATED),

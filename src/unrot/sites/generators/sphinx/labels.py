@@ -11,7 +11,7 @@ from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.sphinx import conf, docstrings, gallery, intersphinx, made, outline
 from unrot.sites.generators.sphinx.markup import OTHER_DOCUMENT
 from unrot.sites.generators.sphinx.reading import anchor_names
-from unrot.sites.generators.sphinx.slips import Misspellings, OwnLabels
+from unrot.sites.generators.sphinx.slips import Misspellings, OwnLabels, is_dotted_form
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.urls import paths
@@ -151,6 +151,8 @@ def _verdict_on_missing(site: Generator, page: str, name: str, kind: Kind) -> Ve
     meant = own.mistyped(name) or own.renamed(name) or _misspellings(site).meant(name)
     if kind is Kind.LINK and not meant:
         meant = _meant_nearby(site, page, name)
+    if meant and lookup and is_dotted_form(name, meant):
+        return Verdict.unsure(Reason.GENERATED, f"{_why_elsewhere(lookup)}, though this project has {meant}")
     if meant:
         return Verdict.broken(Reason.MISSING_FRAGMENT, f"no such {what}, but there is {meant.removeprefix(TERM)}")
     if maker:

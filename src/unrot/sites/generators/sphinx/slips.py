@@ -119,6 +119,11 @@ class Misspellings:
         return None
 
 
+def is_dotted_form(name: str, label: str) -> bool:
+    """Related projects name a topic alike, and many join its words with dots: pandas has `io.pickle`."""
+    return "." in name and "." not in label and _words(name) == _words(label)
+
+
 def _gaps(name: str) -> Iterator[tuple[tuple[str, ...], str]]:
     """For each word: the name's words with only its first letter in its place, and the word itself."""
     words = _words(name)[:_MOST_WORDS]
