@@ -14,6 +14,7 @@ NBDEV = SITE | {"nbdev.yml": "", "01_Core.ipynb": '{"cells": []}', "c.qmd.py": "
 QUARTODOC = SITE | {"_quarto.yml": "quartodoc: {sections: [{contents: [fire, {name: Kiln}]}]}"}
 CASES = {
     "a page that quartodoc writes": (QUARTODOC, "a.qmd", "[x](reference/Kiln.qmd)", "ok"),
+    "a cell of prose": (SITE, "a.qmd", '```{block, type="summary"}\n[x](c.qmd)\n```', MISSING),
     "its URL": (QUARTODOC, "a.qmd", "[x](reference/fire.html)", "ok"),
     "one that it does not list": (QUARTODOC, "a.qmd", "[x](reference/Kiln.heat.qmd)", GENERATED),
     "an interlink with a role": (QUARTODOC, "a.qmd", "[](:class:`~kiln.Kiln`)", "skipped placeholder"),

@@ -21,6 +21,7 @@ INCLUDE = re.compile(r"""^[ \t]*\{\{<\s*include\s+(?:"([^"\n]+)"|'([^'\n]+)'|([^
 _EMBED = re.compile(r"""(?<!\{)\{\{<\s*embed\s+["']?([^\s"'>#]+)""")
 _VIDEO = re.compile(r"""(?<!\{)\{\{<\s*video\s+["']?([^\s"'>=]+(?:\?[^\s"'>]*)?)[\s"'>]""")
 _GRAPHICS = re.compile(r"""^[^#\n]*\binclude_graphics\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
+_PROSE_CELL = re.compile(r"\{(?:block2?|asis)\b(?!.*\b(?:echo|eval|include) *= *F)")  # knitr shows it as Markdown.
 _SHORTCODE = re.compile(r"\{\{<[^{}\n]*>\}\}")
 _INLINE_CODE_AS_DESTINATION = re.compile(r"^`(?:r |\{\w+\})")
 _DIV_FENCE = re.compile(r"^[ \t]*:{3,}[ \t]*(?:\{[^{}\n]*\}|[\w-]+)?[ \t]*$", re.MULTILINE)
@@ -34,6 +35,7 @@ _FROM_QUARTO = Doubt(
 
 
 def prepare(site: Generator, page: str, masked: MaskedSource) -> None:
+    masked.unfence(_PROSE_CELL)
     cells = list(cells_in(masked.text))
     masked.ids |= masked.attribute_ids()
     masked.ids.update(label for cell in cells for label in cell.labels)
