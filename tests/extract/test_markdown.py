@@ -18,6 +18,11 @@ def links(text):
 
 DESTINATIONS = {
     "inline, image and autolink": ("[a](x.md) ![b](y.png) <https://a.dev/z>", ["x.md", "y.png", "https://a.dev/z"]),
+    "the emoji of all-contributors lead nowhere on purpose": (
+        '<!-- ALL-CONTRIBUTORS-LIST:START -->\n<a href="ada.md">Ada</a> <a href="#ideas-ada">x</a>\n\n[x](#infra-ada)\n'
+        "<!-- ALL-CONTRIBUTORS-LIST:END -->\n\n[x](#ideas-list)",
+        ["ada.md", "#ideas-list"],
+    ),
     "a badge holds two": ("[![b](y.png)](x.md)", ["x.md", "y.png"]),
     "references in any case": ("[a][X] [x][] [X]\n\n[x]: x.md", ["x.md"] * 3),
     "an unused definition is no link": ("[x]: x.md\n[//]: # (comment)", []),

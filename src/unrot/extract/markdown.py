@@ -116,6 +116,7 @@ class _Reader:
         self._cell_end = 0
         self._walk()
         self._add_undefined()
+        self._drop_contributor_labels()
 
     @property
     def out_of_budget(self) -> bool:
@@ -271,6 +272,13 @@ class _Reader:
             close = self.source.find(b"-->", end)
             self._taken_until = len(self.source) if close < 0 else close
 
+    def _drop_contributor_labels(self) -> None:
+        """The all-contributors bot gives each emoji a link such as `#ideas-ada`, only so that it has a tooltip."""
+        start = self.source.find(b"ALL-CONTRIBUTORS-LIST:START")
+        if start >= 0:
+            table = range(start, self.source.find(b"ALL-CONTRIBUTORS-LIST:END", start))
+            self.uses = [use for use in self.uses if not _is_an_anchor_within(use, table)]
+
     def _add_undefined(self) -> None:
         taken_until = 0
         for link in self._unresolved:
@@ -357,6 +365,11 @@ class _Reader:
                 offsets.append(offset)
             line, column = cursor.at(start)
             yield Link(destination, kind, written, line, column, definition)
+
+
+def _is_an_anchor_within(use: _Use, offsets: range) -> bool:
+    offset, destination, *_ = use
+    return offset in offsets and destination.startswith("#")
 
 
 def _in_source(lines: list[tuple[int, str]], offsets: set[int]) -> dict[int, int]:
