@@ -20,10 +20,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-PAGES = (".md", ".mdx", ".rst", ".adoc", ".qmd")
+PAGES = (".md", ".mdx", ".rst", ".adoc", ".qmd", ".Rmd")
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 NAVIGATION = re.compile(
-    r"mkdocs\.ya?ml|SUMMARY\.md|sidebars?\..*|_sidebar\.md|_quarto\.yml|docs\.json|mint\.json|_?meta\..*|toc\.yml"
+    r"mkdocs\.ya?ml|SUMMARY\.md|sidebars?\..*|_sidebar\.md|_quarto\.yml|docs\.json|mint\.json|_?meta\.(?:json|[jt]sx?)|toc\.yml"
     r"|nav\.adoc|astro\.config\..*|config\.m?[jt]s|(?:nav|menu).*\.(?:ya?ml|toml)"
 )
 LINK = re.compile(
