@@ -210,6 +210,14 @@ def test_a_page_from_the_same_template_is_no_sure_target(start):
     assert everything() == before
 
 
+def test_odd_names_stay_text_and_hold_no_other_page_up(start):
+    names = ("a b", 'it\'s "é"', "no", "#1")
+    start(MKDOCS | {"mkdocs.yml": MAPS} | {f"docs/{name}.md": f"Page {name}" for name in names})
+    for name in names:
+        write({f"docs/{name}.md": None, f"docs/new/{name}.md": f"Page {name}"})
+    assert faults(write=True) == {"/%231/": "lost"}
+
+
 UNWRITABLE = {
     "a plugin is missing": (mkdocs("site_name: A\n", ""), '"load.md": "guide/loading.md"'),
     "the file is generated": (

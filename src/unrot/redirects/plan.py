@@ -34,7 +34,8 @@ class Plan(NamedTuple):
 
 
 def shown(path: str) -> str:
-    return paths.inside(path, paths.absolute(os.curdir)) or path
+    """From the working directory. A line break in a file's name must not start a line of the advice."""
+    return (os.path.relpath(path).replace(os.sep, "/") if path else "").replace("\n", "\\n")
 
 
 def plan_redirects(site: Addresses, moves: Sequence[Move], pending: Mapping[str, bytes | None]) -> Plan:

@@ -217,7 +217,7 @@ class Change:
             return f"the change names it in {paths.name_of(file)}, which may redirect it"
         if before.is_a_guess or after.is_a_guess:
             return "this generator's addresses are not known"
-        if re.search(r":[a-z]", url):
+        if re.search(r":[a-z]", url) and ":" not in paths.name_of(page):
             return "its permalink pattern is not fully known"
         if page and not self.tree.is_file(page) and self.tree.is_ignored(page) and self._changes_gitignore:
             return "git now ignores its source, so the build may make it"

@@ -82,6 +82,8 @@ def _source_names(site: Addresses, move: Move, folder: str) -> tuple[str, str]:
     new = paths.inside(site.page_at(move.new) or "", folder)
     if not new:
         raise Unwritable("its new address has no source file")
+    if "#" in new:
+        raise Unwritable("a rule would take its file's name for a fragment")
     old = paths.inside(move.old_page, folder)
     stem = (old or "").rpartition(".")[0]
     is_its_name = _stem(move.old) in (stem, re.sub("/(?:index|README)$", "", stem))
