@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from unrot.config.options import CrawlOptions
 from unrot.config.settings import Settings
@@ -12,7 +13,6 @@ from unrot.crawler.follower import Follower
 from unrot.crawler.known_pages import KnownPages
 from unrot.crawler.page_notes import note_of
 from unrot.crawler.pdfs import is_pdf
-from unrot.crawler.resume import ResumeFile, StoredPage
 from unrot.crawler.schedule import Schedule
 from unrot.crawler.site_state import SiteState
 from unrot.crawler.start import start_from
@@ -28,6 +28,9 @@ from unrot.results.result import Problem, ProblemKind, Result
 from unrot.run.pipeline import Pipeline, Purpose
 from unrot.urls import web
 
+if TYPE_CHECKING:
+    from unrot.crawler.resume import ResumeFile, StoredPage
+
 
 class Crawl:
     def __init__(self, url: str, settings: Settings, purpose: Purpose, watcher: Watcher) -> None:
@@ -40,7 +43,11 @@ class Crawl:
         pipeline.notes += notes
         signed_in = pipeline.guard.is_signed_in(web.origin_of(self._start))
         self._site = SiteState(pipeline, settings.group(CrawlOptions), signed_in=signed_in)
-        self._resume_file = ResumeFile(settings.resume, self._start, access.redact) if settings.resume else None
+        self._resume_file: ResumeFile | None = None
+        if settings.resume:
+            from unrot.crawler import resume
+
+            self._resume_file = resume.ResumeFile(settings.resume, self._start, access.redact)
         self._has_fetched_a_page = False
 
     async def run(self, fetcher: Fetcher | None) -> None:
@@ -50,6 +57,8 @@ class Crawl:
         async with pipeline.network.checking(self._settle) as checker:
             self._checker = checker
             checker.read_with(self._on_body)
+            if (pipeline.settings.threads or 1) > 1:
+                checker.parse_in_another_process()
             discovery = Discovery(
                 checker, site.scope, pipeline.url_filter, not site.options.ignore_robots, site.troubles, pipeline.notes
             )
@@ -191,7 +200,7 @@ class Crawl:
             self._resume_file.add_page(reading, note, anchors, is_whole=is_whole)
         return anchors
 
-    def _restore(self, stored: StoredPage, asked_as: str) -> Document:
+    def _restore(self, stored: "StoredPage", asked_as: str) -> Document:
         """Takes a page from the resume file, in place of fetching it again."""
         self._checker.remember(stored.url, stored.trusted, stored.anchors)
         format = "html" if stored.anchors else "css"

@@ -16,7 +16,8 @@ class SiteGraph:
 
     def add_page(self, page: str, links: Iterable[str], is_counted: bool) -> None:
         """A link from a copy or a generated page adds nothing to a page's weight, but keeps it from being an orphan."""
-        linked = {_page_of(url) if "#" in url else url for url in links} - {page}
+        linked = {_page_of(url) if "#" in url else url for url in links}
+        linked.discard(page)
         (self._inbound if is_counted else self._uncounted).update(linked)
 
     def facts(
@@ -37,7 +38,8 @@ class SiteGraph:
         for url in self._uncounted.union(self._inbound):
             end = moved.get(url) or self._remap(url)
             original = originals.get(end, end)
-            inbound.update(dict.fromkeys((end, original), self._inbound[url]))
+            for page in {end, original}:
+                inbound[page] += self._inbound[url]
             linked.update((end, original))
         entries = [Finding(url, verdicts[url], (at,)) for url, at in sorted(sitemap.items())]
         faulty = [one for one in entries if one.verdict.needs_attention or one.verdict.final_url]

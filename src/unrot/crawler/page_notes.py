@@ -4,6 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.crawler.url_forms import subject_of
 from unrot.exchange import Observation
 from unrot.local.reader import Reading
@@ -13,9 +14,9 @@ from unrot.urls import web
 NOINDEX, NOFOLLOW = "noindex", "nofollow"
 _BOTH = frozenset({NOINDEX, NOFOLLOW})
 _NEITHER = frozenset[str]()
-_CANONICAL_HEADER = re.compile(r"<([^<>]*)>[^<,]*?\brel=\"?canonical\b", re.IGNORECASE)
-_FOR_ANOTHER_ROBOT = re.compile(r"\s*(?!unrot|max-|unavailable_after)[\w-]+\s*:")
-_NAMESPACE = re.compile(r"[/=][^/=&]+(?::|%3A)")  # as in a wiki's `Spezial:Suche`, whatever its language
+_CANONICAL_HEADER = lazy.pattern(r"<([^<>]*)>[^<,]*?\brel=\"?canonical\b", re.IGNORECASE)
+_FOR_ANOTHER_ROBOT = lazy.pattern(r"\s*(?!unrot|max-|unavailable_after)[\w-]+\s*:")
+_NAMESPACE = lazy.pattern(r"[/=][^/=&]+(?::|%3A)")  # as in a wiki's `Spezial:Suche`, whatever its language
 
 
 class PageNote(NamedTuple):

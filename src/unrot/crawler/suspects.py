@@ -19,6 +19,7 @@ class Suspects:
         """Somebody who is signed in is shown links into the admin area on purpose."""
         self._signed_in = signed_in
         self._places: dict[tuple[str, str], list[Occurrence]] = defaultdict(list)  # by URL and cause
+        self._ordinary: dict[str, set[str]] = defaultdict(set)  # by a page's origin, the URLs that are never suspect
 
     def add_page(self, reading: Reading) -> None:
         page = reading.document.url
@@ -26,8 +27,12 @@ class Suspects:
         resources = reading.content.marking.resources
         suspects: dict[Ref, Target] = {}
         causes: dict[Ref, str] = {}
+        ordinary = self._ordinary[origin]
         for ref, target in reading.targets.items():
-            if not (target.url and could_be_suspect(target.url, origin)) or _is_left_out(target):
+            if not target.url or target.url in ordinary or _is_left_out(target):
+                continue
+            if not could_be_suspect(target.url, origin):
+                ordinary.add(target.url)
                 continue
             destination, kind = ref
             cause = why_suspect(target.url, page, is_resource=kind is Kind.SYMBOL or destination in resources)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.crawler.page_notes import PageNote
 from unrot.crawler.url_forms import form_of
 from unrot.urls import web
@@ -16,15 +17,15 @@ _SERIES_SHARE = 0.4  # of the limit on variants, for pages that differ only in n
 _LEEWAY = 20  # Pages that look real go this many times as far, and to cut them makes the run incomplete.
 _MOST_COPIES = 10
 _LONGEST_URL, _MOST_STEPS = 2000, 30
-_SESSION = re.compile(
+_SESSION = lazy.pattern(
     r"(?i)[;?&](?:j?sessionid|phpsessid|session(?:[_-]?(?:id|key|token))?|sess(?:id)?|sid|cfid|cftoken)=([^&;/?]{8,})"
 )
-_REPEAT = re.compile(r"((?:/[^/]+){1,5}?)\1\1(?=/|$)")
-_TOKEN = re.compile(
+_REPEAT = lazy.pattern(r"((?:/[^/]+){1,5}?)\1\1(?=/|$)")
+_TOKEN = lazy.pattern(
     r"(?<![\w-])(?=[\w-]{0,60}[a-zA-Z0-9]{8})(?=[\w-]{0,60}\d[a-zA-Z]|[\w-]{0,60}[a-zA-Z]\d)[\w-]{12,}", re.ASCII
 )
-_NUMBER = re.compile(r"\d+")
-_YEAR = re.compile(r"(?<!\d)(?:19|2[01])\d\d")
+_NUMBER = lazy.pattern(r"\d+")
+_YEAR = lazy.pattern(r"(?<!\d)(?:19|2[01])\d\d")
 
 
 class Test(NamedTuple):

@@ -9,45 +9,46 @@ from collections.abc import Container
 from enum import Enum, auto
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.crawler.scope import has_asset_suffix
 from unrot.urls import web
 
 # These parameters say which part of a long list is meant, and which page.
-_PAGING = re.compile(r"page|paged|pg|page_?(?:no|num|number)|start|offset|ofs|skip|cursor|after|before")
-_NAMING = re.compile(
+_PAGING = lazy.pattern(r"page|paged|pg|page_?(?:no|num|number)|start|offset|ofs|skip|cursor|after|before")
+_NAMING = lazy.pattern(
     r"[ptf]|.*id|title|name|slug|path|post|article|product|item|topic|thread|forum|board|cat|category|tag|author"
     rf"|lang|language|locale|hl|{_PAGING.pattern}"
 )
-_DISPATCHER = re.compile(r"a|act|action|do|op|cmd|task|view|mode|option|route|format")
+_DISPATCHER = lazy.pattern(r"a|act|action|do|op|cmd|task|view|mode|option|route|format")
 _HASH = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # of a commit
 # This and _HISTORICAL are matched against `name=value`, in lower case.
-_ARRANGING = re.compile(
+_ARRANGING = lazy.pattern(
     r"(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column))?=\D.*|sort=\d|(?:asc|desc)=[01]"
     r"|\w+=(?:asc|desc)(?:ending)?|o=(?:-\d|-?\d(?:\.-?\d)+)"  # The last is a list of columns.
     r"|(?:limit|per_?page|page_?size)=\d+|print(?:able)?=(?:1|yes|true)|(?:replytocom|highlight|hilit)=.*"
     r"|(?:return_?to\w*|return_?url|back_?url|came_from|_changelist_filters)=.*"
     r"|(?:next|redirect(?:_?to)?|destination|continue)=/(?!/).*"
 )
-_LISTING_ORDER = re.compile("C=[NMSD]|O=[AD]")  # of a web server's folder listing, in capitals
-_HISTORICAL = re.compile(
+_LISTING_ORDER = lazy.pattern("C=[NMSD]|O=[AD]")  # of a web server's folder listing, in capitals
+_HISTORICAL = lazy.pattern(
     r"(?:rev|rev2(?:\[\d\])?|revision|oldid|diff|difftype|old_version|version_from)=.+"
     r"|(?:a|act|action|do)=(?:history|revisions|diff|blame|annotate|backlinks?|search)"
     rf"|(?:id2?|h|hb|hp|hpb|sha|commit|ref)={_HASH}"
 )
-_HISTORICAL_PATH = re.compile(
+_HISTORICAL_PATH = lazy.pattern(
     r"/(?:diff|blame|annotate|changeset|revisions?|commits?)/(?:\d+|(?=[a-f]*\d)[0-9a-f]{7,})(?:/|$)"
     rf"|/(?:tree|blob|src|raw|rev|file|log|compare|archive)/{_HASH}"
 )
 # A real page may be called any of these, so they count only on a page that asks not to be indexed.
-_VIEW_WORD = re.compile(
+_VIEW_WORD = lazy.pattern(
     r"(?:history|diff|compare|blame|annotate|changes|changeset|revisions?|rev|old|versions?|commits?|log|timeline"
     r"|backlinks|print|search)(?:\.\w+)?|special:.*"
 )
-_MAY_HAVE_VIEW_WORD = re.compile(rf"/(?:{_VIEW_WORD.pattern})(?:/|$)|{_HASH}")
+_MAY_HAVE_VIEW_WORD = lazy.pattern(rf"/(?:{_VIEW_WORD.pattern})(?:/|$)|{_HASH}")
 _SHORTEST_HASH = 10
-_LAST_STEP_IS_HASH = re.compile(rf"/([0-9a-f]{{{_SHORTEST_HASH},64}})$")
-_SCRIPT = re.compile(r".*\.(?:php|cgi|pl|aspx?|jsp)")
-_NUMBER = re.compile(r"\d+")
+_LAST_STEP_IS_HASH = lazy.pattern(rf"/([0-9a-f]{{{_SHORTEST_HASH},64}})$")
+_SCRIPT = lazy.pattern(r".*\.(?:php|cgi|pl|aspx?|jsp)")
+_NUMBER = lazy.pattern(r"\d+")
 
 
 class Sort(Enum):
