@@ -35,4 +35,6 @@ def describe_trouble(url: str, verdict: Verdict) -> str | None:
         return None
     state, cause = _CAUSES[verdict.reason]
     facts = verdict.describe().removeprefix(verdict.reason.phrase)
-    return f"{state}: {cause}{facts}, at {url}"
+    # robots.txt is asked for first. It matters which address that was only if the server answered.
+    address = url if verdict.status else url.removesuffix("robots.txt")
+    return f"{state}: {cause}{facts}, at {address}"

@@ -22,13 +22,6 @@ _REASONS_OF_A_GONE_PAGE = (
     Reason.PARKED,
 )
 _REASONS_THAT_MAY_LAST = (Reason.TIMEOUT, Reason.SERVER_ERROR, Reason.CONNECTION_FAILED, Reason.DNS_FAILURE)
-_REASONS_OF_A_DEAD_HOST = (
-    Reason.NO_SUCH_HOST,
-    Reason.REFUSED,
-    Reason.PARKED,
-    Reason.BAD_CERTIFICATE,
-    Reason.DNS_FAILURE,
-)
 
 
 class PageFacts(NamedTuple):
@@ -95,16 +88,6 @@ class Fault(NamedTuple):
     @property
     def is_failing(self) -> bool:
         return is_failure(self.verdict) and self.closed_run is None and not self.muted
-
-    @property
-    def dead_host(self) -> str | None:
-        """The link's host, while the link is reported for a fault of that whole host."""
-        if not (self.is_failing and self.reported_run and self.verdict.reason in _REASONS_OF_A_DEAD_HOST):
-            return None
-        if self.verdict.final_url:  # After a redirect, the fault is another host's.
-            return None
-        url = web.parse(self.url)
-        return url.host if url else None
 
     def is_confirmed(self, confirm_runs: int) -> bool:
         usual = 1 if self.verdict.outcome is Outcome.BROKEN else USUAL_CONFIRM_RUNS
