@@ -76,6 +76,23 @@ CASES = {
             "docs/part.inc": "Text.\n",
         },
     ),
+    "a toctree's glob": (
+        ("docs/guide", "docs/all/manual"),
+        SPHINX
+        | {
+            "docs/index.rst": "K\n=\n\n.. toctree::\n   :glob:\n\n   «guide→all/manual»/*\n",
+            "docs/guide/load.rst": RST_PAGE,
+        },
+    ),
+    "a page that leaves a glob": (
+        ("docs/guide/load.rst", "docs/load.rst"),
+        SPHINX
+        | {
+            "docs/index.rst": "K\n=\n\n.. toctree::\n   :glob:\n\n   guide/*\n«→   load\n»",
+            "docs/guide/load.rst": RST_PAGE,
+            "docs/guide/fire.rst": "Fire\n====\n",
+        },
+    ),
     "a label with its document's name": (
         ("docs/load.rst", "docs/guide/stack.rst"),
         {
@@ -141,6 +158,7 @@ CASES = {
 }
 # A link that still works after a commit may have been meant so, and a comment tells `fix` to pass over its link.
 ONLY_BEFORE_A_COMMIT = ("a link that would find another file", "an ignored link")
+ONLY_BEFORE_A_COMMIT += ("a toctree's glob", "a page that leaves a glob")  # What they matched is no longer known.
 
 
 def version(files, side):
@@ -228,6 +246,39 @@ def test_a_docusaurus_translation_moves_with_its_original(tree):
     assert cli("mv", "docs/load.md", "docs/guide/stack.md").returncode == 0
     assert Path(french, "a.md").read_text() == "[a](./guide/stack.md)"
     assert Path(french, "guide/stack.md").read_text() == PAGE
+
+
+def test_mv_mends_a_docstring_and_fix_names_it(tree):
+    code = '"""See :doc:`/load`, :doc:`how <load>` and :doc:`other:load`."""\n'
+    tree({"docs/conf.py": "extensions = ['sphinx.ext.autodoc']", "docs/load.rst": RST_PAGE, "kiln.py": code})
+    tree({"docs/index.rst": "K\n=\n"})
+    commit()
+    git_mv("docs/load.rst", "docs/stack.rst")
+    done = cli("fix", "--offline", "--write")
+    assert (done.returncode, "kiln.py:1" in done.err, Path("kiln.py").read_text()) == (1, True, code)
+    git("reset", "-q", "--hard")
+    assert cli("mv", "docs/load.rst", "docs/stack.rst").returncode == 0
+    assert Path("kiln.py").read_text() == code.replace("/load", "/stack").replace("<load", "</stack")
+
+
+def test_since_treats_a_committed_move_as_recent(tree):
+    move, files = CASES["a link that would find another file"]
+    tree(version(files, 0))
+    commit()
+    git_mv(*move)
+    commit()
+    assert cli("fix", "--offline", "--write", "--since", "HEAD~1").returncode == 0
+    assert files_on_disk() == expected(move, files)
+
+
+def test_the_working_directory_may_be_what_moves(tree, monkeypatch):
+    tree({"README.md": "[a](guide/load.md)", "guide/load.md": "[up](../README.md)"})
+    commit()
+    top = Path.cwd()
+    monkeypatch.chdir("guide")
+    assert cli("mv", ".", "../docs/guide").returncode == 0
+    assert (top / "README.md").read_text() == "[a](docs/guide/load.md)"
+    assert (top / "docs/guide/load.md").read_text() == "[up](../../README.md)"
 
 
 def test_fix_does_not_move_a_link_twice(tree):

@@ -7,9 +7,12 @@
 5. The redirects for the recent moves.
 """
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 
+from unrot.fix.moves.docstrings import with_moved_documents
 from unrot.fix.moves.from_git import RecentMoves, follow_earlier, follow_recent, follow_sections, recent_moves
+from unrot.fix.moves.globs import with_moved_globs
 from unrot.fix.moves.redirects import lines_gone
 from unrot.fix.moves.relinker import Relinked
 from unrot.fix.plan import Plan
@@ -66,6 +69,8 @@ class _Rounds:
             faulty = (self._index.document_named(at.source) for at in self._faults)
             relinked = follow_recent(self._index, recent, {document.path for document in faulty if document})
             self._take_relinked(relinked)
+            globs = with_moved_globs(recent.before, self._index.reader, recent.moves, self._index.documents)
+            self._take(self._planner.plan_texts(globs))
         if recent or self._result.coverage.generators:
             self._suggest_again()
         if log and not self._plan.problems:
@@ -73,6 +78,8 @@ class _Rounds:
             if self._take_relinked(follow_earlier(self._index, log, faults)):
                 self._suggest_again()
         self._count_as_broken(relinked)
+        if recent:
+            self._name_stale_docstrings(recent)
         if recent and settings.redirect and not (settings.pull_request or self._plan.problems):
             self._add_redirects(recent)
         return self._plan
@@ -110,9 +117,21 @@ class _Rounds:
             for use in result.left:
                 at = occurrence_of(result.document, use)
                 if _line_of(at) not in dealt_with:
-                    plan.unmended[at] = Finding(use.target.url, Verdict.broken(Reason.MISSING_FILE), (at,))
-                    plan.left[at] = f"{at.link} no longer leads where it did, and cannot be rewritten there"
-                    plan.had_broken_links = True
+                    why = f"{at.link} no longer leads where it did, and cannot be rewritten there"
+                    self._leave_broken(at, use.target.url, why)
+
+    def _name_stale_docstrings(self, recent: RecentMoves) -> None:
+        """`fix` never edits code."""
+        reader = self._index.reader
+        for path, text in with_moved_documents(recent.before, reader, recent.moves, self._pipeline.home).items():
+            for line in sorted(lines_gone(reader.tree.read(path), text)):
+                at = Occurrence(os.path.relpath(path).replace(os.sep, "/"), line, 1, ":doc:")
+                self._leave_broken(at, None, "this :doc: names a moved page, and code is not edited")
+
+    def _leave_broken(self, at: Occurrence, url: str | None, why: str) -> None:
+        self._plan.unmended[at] = Finding(url, Verdict.broken(Reason.MISSING_FILE), (at,))
+        self._plan.left[at] = why
+        self._plan.had_broken_links = True
 
     def _add_redirects(self, recent: RecentMoves) -> None:
         edits = {change.document.path: change.after for change in self._plan.changes}

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from unrot.errors import InputError
 from unrot.extract.failures import as_input_error
 from unrot.extract.formats import WITH_ANCHORS
+from unrot.fix.moves.docstrings import with_moved_documents
+from unrot.fix.moves.globs import is_glob, with_moved_globs
 from unrot.fix.moves.moves import Moves, moves_of
 from unrot.fix.moves.redirects import lines_gone, redirects_for_planned
 from unrot.fix.moves.relinker import Relinker
@@ -73,6 +75,11 @@ def plan_move(index: Index, old: str, new: str, *, redirect: bool = True) -> Mov
             left += (at for at in newly_broken if (at.source, at.line) not in named)
     home = next((document.home for document in moved), paths.parent(old))
     unpublished = list(_unpublished(index.reader, relinker.reader, moves, home))
+    unread_links = with_moved_globs(index.reader, relinker.reader, moves, moved)
+    unread_links |= with_moved_documents(index.reader, relinker.reader, moves, home)
+    for path, text in unread_links.items():
+        texts[path] = text
+        mended += len(lines_gone(text, relinker.reader.tree.read(path)))
     redirects, notes = 0, list[str]()
     if redirect:
         added = redirects_for_planned(index.reader, moves, texts, home)
@@ -132,7 +139,7 @@ def _newly_broken(before: Index, old: Document, after: Index, new: Document) -> 
         old_lines = {use.link.line for use in broken(before, old)} if now else set()
     except InputError:
         return []
-    return [occurrence_of(old, use) for use in now if use.link.line not in old_lines]
+    return [occurrence_of(old, use) for use in now if use.link.line not in old_lines and not is_glob(use.link)]
 
 
 def _is_a_symbolic_link(tree: DiskTree, path: str) -> bool:

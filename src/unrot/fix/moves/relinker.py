@@ -18,6 +18,7 @@ from unrot.extract.content import Ref
 from unrot.extract.failures import as_input_error
 from unrot.extract.formats import FORMATS
 from unrot.fix.edits import Position, edit, editable, position_of
+from unrot.fix.moves.globs import is_glob
 from unrot.fix.moves.meanings import Meaning, meanings_in
 from unrot.fix.moves.moves import Moves
 from unrot.fix.moves.spellings import Ends, spellings
@@ -178,7 +179,7 @@ class Relinker:
 
         uses, meanings = links_in(data)
         links = [use.link for use in uses]
-        wanted = [past.meanings.get((link.destination, link.kind)) for link in links]
+        wanted = [None if is_glob(link) else past.meanings.get((link.destination, link.kind)) for link in links]
         stale = {
             number: then
             for number, (link, then, now) in enumerate(zip(links, wanted, meanings, strict=True))
