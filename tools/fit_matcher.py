@@ -149,7 +149,7 @@ def choices_in(site: Site) -> Iterator[Choice]:
 
 
 def _choice(lost: Lost, case: Case, patterns: Patterns) -> Choice:
-    if case.respelt:
+    if case.obvious:
         return Choice([], [])
     pages = [page for page in case.candidates(patterns) if page.url not in lost.unknown]
     evidence = []

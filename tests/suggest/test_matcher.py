@@ -42,6 +42,7 @@ CASES = {
     "only an older manual": ("/v2/wheel-maintenance/", "", None),
     "the newest of its versions": ("/clay-storage/", "", "/v2/clay-storage/"),
     "a deleted page": ("/manual/raku/", "Raku", None),
+    "a folder in the name": ("/Manual.Install", "", "/manual/install/"),
     "a file": ("/downloads/price-list.pdf", "", "/files/price-list.pdf"),
     "a picture is no page": ("/img/install.png", "Install", None),
     "a query may name the page": ("/install?id=3", "", None),
@@ -71,3 +72,13 @@ def test_redirects_say_which_namesake_is_meant():
 def test_other_matches_say_so_too():
     dead = {f"/clay/{name}/": [] for name in ("examples", "pottery-tools", "pottery-safety", "pottery-suppliers")}
     assert Matcher(SECTIONS).match_all(dead)["/clay/examples/"] == "/pottery/examples/"
+
+
+def test_a_page_that_became_a_folder_for_its_variants():
+    live = dict.fromkeys([*(f"/rules/{name}/js/" for name in "abcde"), "/news/launch/"], "")
+    assert Matcher(live).match_all({"/rules/a/": [], "/news/": []}) == {"/rules/a/": "/rules/a/js/"}
+
+
+def test_deleted_neighbours_do_not_hide_a_page_of_a_rare_name():
+    dead = {f"/old/{name}/": [] for name in ("barometer", "anemometer", "hygrometer")}
+    assert Matcher({"/": "", "/new/barometer/": ""}).match_all(dead) == {"/old/barometer/": "/new/barometer/"}

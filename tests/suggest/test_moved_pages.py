@@ -1,9 +1,13 @@
 import pytest
 
-from support.runs import check
+import unrot
+from support.runs import check, cli
 from support.servers import PROSE, Reply, html, redirect
 from support.sites import page
 from support.tables import table
+from unrot.cli.fix import make_plan
+from unrot.exchange import Observation
+from unrot.model import Remedy
 
 OLD, NEW = "/guide/loading-the-kiln/", "/manual/loading-the-kiln/"
 LOADING = Reply(body=html("Loading the kiln", f"<h2 id=shelves>Shelves</h2>{PROSE}"))
@@ -156,3 +160,31 @@ def test_a_remapped_site_keeps_its_public_address(site, tree):
     remaps = [f"https://kilns.dev {site.url}", f"https://(web.)?archive.org {site.url}"]
     [finding] = check("a.md", suggest=True, remap=remaps).broken
     assert finding.occurrences[0].suggestion.link == f"https://kilns.dev{NEW}"
+
+
+class MovedHost:
+    """The whole site has gone to another host, and one page has moved again there."""
+
+    async def fetch(self, request):
+        if request.url.startswith("https://old.dev/"):
+            return Observation(request, 301, {"location": request.url.replace("old.dev", "new.dev")})
+        pages = {"https://new.dev/sitemap.xml": sitemap(f"http://www.new.dev{NEW}"), f"https://new.dev{NEW}": LOADING}
+        reply = pages.get(request.url, Reply(404))
+        return Observation(request, reply.status, {"content-type": "text/html"}, reply.body.encode())
+
+    async def close(self):
+        pass
+
+
+def test_on_the_host_that_the_link_redirects_to(tree):
+    tree({"a.md": f"<https://old.dev{OLD}>"})
+    plan = make_plan([], unrot.Settings(), [Remedy.MOVED], unrot.Watcher(), MovedHost())
+    assert plan.changes[0].after.decode() == f"<https://new.dev{NEW}>"
+
+
+def test_fix_writes_it_only_when_asked(site, tree):
+    file = tree({"a.md": f"[x]({site.url}{OLD}#shelves)\n"}) / "a.md"
+    assert cli("fix", "--write").returncode == 1
+    assert OLD in file.read_text()
+    assert cli("fix", "--write", "--include", "moved").returncode == 0
+    assert file.read_text() == f"[x]({site.url}{NEW}#shelves)\n"

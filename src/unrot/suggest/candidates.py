@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from unrot.suggest.names import numbers_in
@@ -20,7 +21,8 @@ from unrot.suggest.page_words import (
 
 # A key that more pages share says little, and leaving it out keeps the work for each dead address bounded.
 _MOST_PAGES_A_KEY = 40
-_MOST_CANDIDATES = 60
+_MOST_CANDIDATES = 10  # besides those of the same name
+_NAMESAKES_OF_A_VARIANT = 5
 # The pages in these folders are named after things that other pages describe.
 _LISTS_OF_TERMS = stems_of("glossary tags")
 # A page in one of these had a successor all along, which is another page.
@@ -42,6 +44,7 @@ class Candidates:
                 self.at[address.steps] = LivePage(url, address, title_words(live[url]) if live[url] else frozenset())
         self.folders: Counter[Steps] = Counter()  # with the number of pages anywhere below each
         self.children: Counter[Steps] = Counter()
+        self._child_of: dict[Steps, LivePage] = {}  # any one
         self._by_key: dict[Hashable, list[LivePage]] = {}
         self._pages_with: Counter[str] = Counter()
         self._weights: dict[str, float] = {}
@@ -50,6 +53,7 @@ class Candidates:
             address = page.address
             self.folders.update(address.steps[:depth] for depth in range(1, len(address.steps)))
             self.children[address.steps[:-1]] += 1
+            self._child_of[address.steps[:-1]] = page
             self._pages_with.update(address.name_words | address.folder_words)
             languages[address.language] += 1
             for key in _keys(address, [page.title]):
@@ -75,16 +79,35 @@ class Candidates:
         pages = self._by_key.get(("name", address.name), ())
         return len({page.address.core for page in pages[:_MOST_PAGES_A_KEY]})
 
+    def in_place_of(self, dead: Address) -> LivePage | None:
+        """The page whose address differs only in case, in separators or in an ending such as `.html`.
+
+        Or else the only page below the address, if many pages are named as it is: `/rules/x/` became `/rules/x/js/`.
+        """
+        page = self.at.get(dead.steps)
+        if page is None and self.folders[dead.steps] == 1 and dead.steps in self._child_of:
+            child = self._child_of[dead.steps]
+            page = child if self.namesakes(child.address) >= _NAMESAKES_OF_A_VARIANT else None
+        return page if page and page.address.file_type == dead.file_type else None
+
     def has_one_titled(self, title: Words) -> bool:
         return len(self._by_key.get(("title", title), ())) == 1
 
     def like(self, dead: Address, texts: Sequence[Words]) -> list[LivePage]:
-        found: dict[str, LivePage] = {}
-        groups = (self._by_key.get(key, ()) for key in _keys(dead, texts))
-        for pages in sorted(groups, key=len):
-            if len(pages) <= _MOST_PAGES_A_KEY and len(found) < _MOST_CANDIDATES:
-                found.update((page.url, page) for page in pages)
-        return list(found.values())
+        """The pages of the same name, and those others that share the most and the rarest keys with the address."""
+        pages: dict[str, LivePage] = {}
+        shared: dict[str, float] = {}
+        for key in _keys(dead, texts):
+            group = self._by_key.get(key, ())
+            if len(group) <= _MOST_PAGES_A_KEY:
+                for page in group:
+                    pages[page.url] = page
+                    shared[page.url] = shared.get(page.url, 0.0) + 1 / len(group)
+        namesakes = [page for page in pages.values() if page.address.name == dead.name]
+        others = [page for page in pages.values() if page.address.name != dead.name]
+        # Beside a namesake, only a very good other name stands a chance.
+        most = _MOST_CANDIDATES // 3 if namesakes else _MOST_CANDIDATES
+        return [*namesakes, *nlargest(most, others, key=lambda page: shared[page.url])]
 
     def allowed(self, dead: Address, pages: Iterable[LivePage]) -> list[LivePage]:
         """Those that could be the same page at all. Of several versions of a page, one is left."""
@@ -103,6 +126,9 @@ class Candidates:
             return False
         if live.version and live.version < dead.version:  # A page that only an older manual has was deleted.
             return False
+        is_numbered_copy = live.version not in ((), NEWEST) and live.steps[0] != dead.steps[0]
+        if is_numbered_copy and not dead.version and dead.steps[:1] in self.folders:
+            return False  # The manual without a number lives on, so this is one of its past versions.
         if (live.folder_words - dead.folder_words) & _LISTS_OF_TERMS:
             return False
         if (dead.folder_words - live.folder_words) & _RETIRED:

@@ -72,7 +72,7 @@ def _of_names(dead: Address, page: LivePage, old_words: Words, new_words: Words,
         evidence["namesakes"] = log1p(max(0, site.namesakes(dead) - 1))
         evidence["a common name"] = dead.name in COMMON_NAMES
         evidence["same name and parent"] = bool(dead.parent_words) and dead.parent_words in (live.parent_words, new)
-    elif is_misspelling(dead.name, live.name):
+    elif is_misspelling(dead.name, live.name) and (dead.core[:-1] == live.core[:-1] or not site.namesakes(dead)):
         evidence["misspelt name"] = 1.0
     else:
         evidence["old name in the new name"] = _share(old, new, site)
@@ -122,7 +122,7 @@ def _of_folders(dead: Address, live: Address, old_words: Words, new_words: Words
         "steps that are gone": min(3, len(dead.steps[:-1]) - len(home)),
         "left a named section for another": len(home) > 1 and home != live.steps[: len(home)] and bool(lost and gained),
         "it left an archive": bool(lost & _ARCHIVES),
-        "a post about it": bool(gained & _POSTS),
+        "a post about it": bool(gained & _POSTS) and not dead.is_dated,
         "same end": len(dead.core) > 1 and live.core[-len(dead.core) :] == dead.core,
     }
 

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from unrot.suggest.candidates import Candidates, LivePage
 from unrot.suggest.evidence import Evidence, keeps_name, likeness, of_patterns, score
-from unrot.suggest.page_words import Address, Words, parse_address, path_of, text_words
+from unrot.suggest.page_words import Address, Words, parse_address, path_of, text_words, with_prefix_as_folder
 from unrot.suggest.patterns import Move, Patterns
 
-LIKELY = 0.75  # the least likelihood of a match that is offered
+LIKELY = 0.8  # the least likelihood of a match that is offered
 _ROUNDS = 4
 _LEAST_TO_LEARN_FROM = 0.25
 _HOPELESS = -9.0  # No pattern lifts a candidate from such a score, so it is not scored again.
@@ -38,10 +38,8 @@ class Case:
         self._site = site
         self._texts: list[Words] = [words for words in dict.fromkeys(map(text_words, texts)) if words][:_MOST_TEXTS]
         self._scores: dict[str, float] = {}
-        # The page whose address differs only in case, in separators, or in an ending such as `.html`.
-        same = site.at.get(address.steps)
-        self.respelt = same if same and same.address.file_type == address.file_type else None
-        alike = [] if self.respelt else site.allowed(address, site.like(address, self._texts))
+        self.obvious = site.in_place_of(address)
+        alike = [] if self.obvious else site.allowed(address, site.like(address, self._texts))
         self._pages = [page for page in alike if self._score_of(page) > _HOPELESS]
 
     def likeness(self, page: LivePage) -> Evidence:
@@ -64,8 +62,8 @@ class Case:
 
     def weigh(self, patterns: Patterns) -> list[tuple[LivePage, float]]:
         """The candidates with their likelihoods, the likeliest first."""
-        if self.respelt:
-            return [(self.respelt, 1.0)]
+        if self.obvious:
+            return [(self.obvious, 1.0)]
         odds = [
             (page, math.exp(self._score_of(page) + self._score(self.pattern_evidence(page, patterns), page)))
             for page in self.candidates(patterns)
@@ -117,7 +115,7 @@ class Matcher:
         """The dead addresses that can be matched at all, and what they teach together."""
         addresses = {url: address for url in dead if (address := parse_address(url)) and address.steps}
         site = Candidates({url: title for url, title in self._live.items() if url not in dead} if addresses else {})
-        cases = {url: Case(address, dead[url], site) for url, address in addresses.items()}
+        cases = {url: Case(_best_reading(url, address, site), dead[url], site) for url, address in addresses.items()}
         # Two spellings of one address are one witness.
         witnesses = {case.address.steps: case for case in cases.values()}
         patterns = Patterns(self._known)
@@ -130,6 +128,11 @@ class Matcher:
             ]
             patterns = Patterns([*self._known, *likely], witnesses)
         return cases, patterns
+
+
+def _best_reading(url: str, address: Address, site: Candidates) -> Address:
+    other = None if site.namesakes(address) else with_prefix_as_folder(url)
+    return other if other and site.namesakes(other) else address
 
 
 def _changed_starts(old: str, new: str) -> tuple[str, str]:

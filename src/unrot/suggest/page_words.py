@@ -26,6 +26,8 @@ _FILE_SUFFIX = lazy.pattern(
     re.IGNORECASE,
 )
 _ORDINAL = lazy.pattern(r"^\d{1,2} (?=[a-z]{3})")  # It only puts a chapter in its place.
+_YEAR = lazy.pattern(r"(?:19|20)\d\d")
+_PREFIX_IN_NAME = lazy.pattern(r"(?<=/)([A-Za-z]{3,})[.:](?=[A-Za-z]{5}[^/]*/?$)")
 _TRACKING = lazy.pattern(r"(?:[?&](?:utm_\w+|ref|fbclid|gclid)=[^&]*)*")
 _VERSION = lazy.pattern(r"v\d{1,3}(?: \d+| x){0,2}|\d{1,3}(?: \d+| x){1,2}|latest|stable|current")
 _LANGUAGE = lazy.pattern(
@@ -70,12 +72,18 @@ class Address(NamedTuple):
     file_type: str  # empty for a web page
     language: str
     version: tuple[int, ...]
+    is_dated: bool  # as a post in `/2019/05/` is
     core: Steps  # the steps without the language and the version
 
 
 def path_of(written: str) -> str:
     url = web.parse(written, _ANY_SITE)
     return url.pathname if url else ""
+
+
+def with_prefix_as_folder(written: str) -> Address | None:
+    """A site without folders may put them in its names, as in `Guide.Mocking` and `Help:Editing`."""
+    return parse_address(_PREFIX_IN_NAME.sub(r"\1/", path_of(written)))
 
 
 def parse_address(written: str) -> Address | None:
@@ -109,12 +117,16 @@ def _folder(steps: Steps) -> Address:
     version = next((step for step in steps if _VERSION.fullmatch(step)), "")
     numbers = tuple(int(number[:9]) for number in re.findall(r"\d+", version))
     core = tuple(step for step in steps if step not in (language, version))
+    is_dated = any(map(_YEAR.fullmatch, core))
+    # A date says nothing of a post's subject, and is often all that changes.
+    telling = [step for step in core if not (is_dated and step.isdigit())]
     return Address(
         steps=steps,
         name="",
+        is_dated=is_dated,
         name_words=frozenset(),
-        parent_words=stems_of(core[-1] if core else ""),
-        folder_words=stems_of(" ".join(core)),
+        parent_words=stems_of(telling[-1] if telling else ""),
+        folder_words=stems_of(" ".join(telling)),
         file_type="",
         language=language,
         version=numbers or (NEWEST if version else ()),
