@@ -68,6 +68,13 @@ def test_by_the_nearest_live_section(web, suggested):
     assert suggested(f"<{site.url}/guide/basics/loading-the-kiln/>") == [site.url + new]
 
 
+def test_by_way_of_a_section_that_is_named_as_its_folder(web, suggested):
+    new = "/kilns/loading-the-kiln/"
+    site = web.site({"/": page("/about/", "/kilns/"), "/kilns/": page(new), new: LOADING})
+    links = f"<{site.url}/guide/kilns/loading-the-kiln/> <{site.url}/guide/kilns/raku/>"
+    assert suggested(links) == [site.url + new, None]
+
+
 def test_by_the_pattern_of_redirects(web, suggested):
     site = web.site({NEW: LOADING, "/guide/vents/": redirect("/manual/vents/", 301), "/manual/vents/": Reply()})
     assert suggested(f"<{site.url}{OLD}> <{site.url}/guide/vents/>", all=False) == [site.url + NEW]

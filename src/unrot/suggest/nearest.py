@@ -47,7 +47,7 @@ class Nearest:
     def __init__(self) -> None:
         self._left = _COMPARISONS
 
-    def among(self, name: str, choices: Collection[str], cutoff: float = 0.0) -> str | None:
+    def among(self, name: str, choices: Collection[str]) -> str | None:
         """A picture may have changed its format, and a page its markup."""
         if not self._can_afford(name, choices):
             return None

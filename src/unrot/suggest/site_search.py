@@ -36,7 +36,10 @@ _LONGEST_WAIT = 60.0  # seconds that a site's Crawl-delay may cost in all
 _LARGEST_ROBOTS = 512 * 1024  # RFC 9309, 2.5
 _MOST_PAGES = 50_000
 _MOST_SITEMAPS = 20
-_MOST_TURNS = 5
+_TURNS_WITH_A_SITEMAP = 5
+_TURNS_WITHOUT = 9  # The way up to a live section and down again takes one for each folder.
+_WAYS_DOWN = 10
+_MOST_LINKS = 300  # of a section, among which a way down is chosen
 _WORTH_A_LOOK = 0.03  # the least likelihood of a candidate that is fetched for its title
 _HOSTS_OF_PROJECTS = ("github.io", "gitlab.io")  # Each top folder is a site of its own.
 _NOT_OF_PAGES = frozenset(("tag", "tags", "category", "taxonomies", "author", "users", "image", "video", "attachment"))
@@ -89,19 +92,20 @@ class SiteSearch:
     def run(self) -> Asking:
         yield from self._read_robots()
         yield from self._read_sitemaps()
-        for turn in range(_MOST_TURNS):
+        turns = _TURNS_WITH_A_SITEMAP if self._has_sitemap else _TURNS_WITHOUT
+        for turn in range(turns):
             matcher = Matcher(self._titles, self._moves)
             ranked = matcher.rank_all(self._dead)
             likely = {path: best[0].page for path, best in ranked.items() if best and best[0].likelihood >= LIKELY}
             self.matches = {path: self._fetched[page] for path, page in likely.items() if page in self._fetched}
             wanted = self._unasked(likely.values())
-            if turn < _MOST_TURNS - 2:
+            if turn < turns - 2:  # The last but one only confirms, and the last only concludes.
                 open_paths = [path for path in ranked if path not in likely]
                 leads = [self._unasked(self._leads(path, ranked[path], matcher)) for path in open_paths]
                 spare = self._left - len(wanted) - (len(open_paths) + 1) // 2
                 wanted += self._unasked(_in_turns(leads, 1 if len(leads) == 1 else 2))[: max(0, spare)]
             wanted = list(dict.fromkeys(wanted))[: max(0, self._left)]
-            if not wanted or turn == _MOST_TURNS - 1:
+            if not wanted or turn == turns - 1:
                 return
             answers = yield from self._ask([Ask(self.origin + path, Depth.LINKS) for path in wanted])
             for path in wanted:
@@ -223,8 +227,10 @@ class SiteSearch:
         if section not in self._listed:
             return []
         folders = set(steps_of(path)[:-1])
-        below = [page for page in self._titles if page.startswith(section) and "." not in page.rpartition("/")[2]]
-        return sorted(below, key=lambda page: (page_name(page) not in folders, page.count("/")))[: _MOST_TURNS * 2]
+        listed = self._listed[section][:_MOST_LINKS]
+        deeper = islice((page for one in listed for page in self._listed.get(one, ())), _MOST_LINKS)
+        below = [page for page in (*listed, *deeper) if page.startswith(section) and "." not in page.rpartition("/")[2]]
+        return sorted(below, key=lambda page: (page_name(page) not in folders, page.count("/")))[:_WAYS_DOWN]
 
     def _unasked(self, paths: Iterable[str]) -> list[str]:
         unasked = []
