@@ -47,6 +47,12 @@ ROUTES = {
     "a session's end": ({URL: refresh("900; url=/gone")}, "ok"),
     "a refresh for readers with no scripts": ({URL: refresh("0; url=/gone", "<noscript>{}</noscript>")}, "ok"),
     "to the home page": ({URL: redirect("/", 301), "*": PAGE}, "unsure redirected-to-home"),
+    "to a script's home page": ({URL: redirect("/zh-Hans/"), "*": PAGE}, "unsure redirected-to-home"),
+    "to a country's home page": ({URL: redirect("/ch-de/"), "*": PAGE}, "unsure redirected-to-home"),
+    **{
+        f"to {path}, which only looks like a language": ({URL: redirect(path), "*": PAGE}, "ok")
+        for path in ("/my-page", "/to-home", "/to-do", "/no-code")
+    },
     "to a language's home page": ({URL: redirect("/en-us/"), "*": PAGE}, "unsure redirected-to-home"),
     "to a host of its own": ({URL: redirect("https://rain.dev/"), "*": PAGE}, "ok"),
     "to a login": ({URL: redirect("/users/sign_in"), "*": PAGE}, "unsure login-required"),

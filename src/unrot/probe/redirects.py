@@ -19,7 +19,12 @@ _LONGEST_REFRESH = 15  # seconds. A later one ends a session or reloads the news
 _REFRESH = lazy.pattern(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
 _MARKETS = ["hugedomains.com", "sedo.com", "afternic.com", "dan.com", "buydomains.com", "domainmarket.com"]
 _MARKETS += ["atom.com", "brandbucket.com", "forsale.godaddy.com", "sedoparking.com"]
-_LOCALE = r"/[a-z]{2}(?:[-_][a-z]{2,4})?"
+_LANGUAGE = (
+    "(?:ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|is|it|ja|ko|lt|lv|ms|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv"
+    "|th|tr|uk|vi|zh)"
+)
+# Two letters alone may name a country too. In a pair, one must be a language, since `/to-do` and `/my-page` are pages.
+_LOCALE = rf"/(?:[a-z]{{2}}|{_LANGUAGE}[-_](?:[a-z]{{2}}|han[st]|latn|cyrl|intl?)|[a-z]{{2}}[-_]{_LANGUAGE})"
 _HOME = lazy.pattern(rf"(?:{_LOCALE})?(?:/(?:index|default|home|homepage|welcome|start|main)(?:\.\w+)?)?/*", re.I)
 
 
