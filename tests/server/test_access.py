@@ -148,6 +148,7 @@ def test_guessing_is_slowed_even_for_somebody_who_can_sign_in(dashboard):
     assert [sign_in(guess).status_code for guess in "1234"] == [401] * 4
     assert sign_in(PASSWORD, "Eva").status_code == 303
     assert [sign_in(guess, "OWNER").status_code for guess in ("5", PASSWORD)] == [401, 429]
+    assert [sign_in("a guess", f"name {number}").status_code for number in range(26)] == [401] * 25 + [429]
 
 
 @pytest.mark.usefixtures("tree")

@@ -30,7 +30,7 @@ def test_links_that_wait_are_listed_and_are_not_ok(dashboard):
 TROUBLES = {
     "refuses connections": (None, "down", "refuses"),
     "answers 403": ({"/": Reply(403)}, "unknown", "403"),
-    "answers 503": ({"/": Reply(503, headers={"Retry-After": "3600"})}, None, "503"),
+    "answers 503": ({"/robots.txt": Reply(503), "/": Reply(503)}, "down", "503"),
     "is barred": ({"/": page(), "/robots.txt": Reply(body="User-agent: *\nDisallow: /")}, "unknown", "robots.txt"),
 }
 
@@ -38,7 +38,7 @@ TROUBLES = {
 @pytest.mark.parametrize(("routes", "label", "cause"), TROUBLES.values(), ids=TROUBLES)
 def test_a_site_that_cannot_be_read_is_never_ok(dashboard, web, routes, label, cause):
     dashboard.add_site("shop", web.site(routes).url if routes else f"http://127.0.0.1:{web.closed_port()}")
-    assert dashboard.views_of("shop") in ([label] if label else ["down", "unknown"])
+    assert dashboard.views_of("shop") == label
     for path in ("/", "/projects/shop"):
         words = shown(dashboard.owner(path))
         assert (cause in words, " --" in words, "0 broken" in words) == (True, False, False)

@@ -60,7 +60,7 @@ def projects(call: Call) -> Response:
             **_state(status),
             "broken": summary.tally.broken,
             "pending": summary.tally.pending,
-            "gone": summary.tally.gone,
+            "dead_pages": summary.tally.gone,
             "trend": summary.trend,
             "last_run": summary.last_run.time.isoformat(timespec="seconds") if summary.last_run else None,
             "silent": status.state is State.SILENT,

@@ -12,14 +12,20 @@ _LABEL_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 _GAUGES: tuple[tuple[str, str, Callable[[Standing], int]], ...] = (
     ("broken_links", "Links that are reported.", lambda one: one.summary.tally.broken),
     ("pending_links", "Failing links that are not confirmed yet.", lambda one: one.summary.tally.pending),
-    ("gone_pages", "Pages of the site that no longer answer.", lambda one: one.summary.tally.gone),
+    ("dead_pages", "Pages of the site that no longer answer.", lambda one: one.summary.tally.gone),
     (
         "last_run_timestamp_seconds",
         "When the last run came.",
         lambda one: int(one.summary.last_run.time.timestamp()) if one.summary.last_run else 0,
     ),
-    ("last_run_success", "Whether the last run could check.", lambda one: int(not one.status.has_failed)),
+    ("last_run_success", "Whether the last run could check.", lambda one: int(_could_check(one))),
 )
+
+
+def _could_check(standing: Standing) -> bool:
+    """A silent project's state does not tell how its last run went."""
+    last_run = standing.summary.last_run
+    return bool(last_run and last_run.counts) and not standing.status.has_failed
 
 
 def show(call: Call) -> Response:

@@ -43,7 +43,7 @@ def describe(call: Call) -> Response:
 
     state = {"state": {"enum": list(State)}, "cause": {"type": ["string", "null"]}}
     trend = {"type": "array", "items": count}
-    project = _object(name={"type": "string"}, **state, broken=count, pending=count, gone=count, trend=trend)
+    project = _object(name={"type": "string"}, **state, broken=count, pending=count, dead_pages=count, trend=trend)
     report = _object(schema={"const": 1}, **state, summary={"type": "object"}, links={"type": "array", "items": link})
     paths = {
         "/api/projects": get(

@@ -82,17 +82,15 @@ class DismissalsInForce:
                 self._urls[row.project].add(row.url)
 
     def hides(self, project: int, fault: Fault) -> bool:
-        return self._hides(project, fault.url, Record("", faults=(fault,)))
-
-    def _hides(self, project: int, url: str, record: Record) -> bool:
         """Only a dismissal of the link or of its page can apply, and the record's own rule says whether it does."""
-        named = (one for one in {url, url.partition("#")[0]} if one in self._urls[project] or one in self._urls[None])
-        candidates = tuple(Dismissal(one, "") for one in named)
-        if not candidates:
+        named = [url for url in (fault.url, fault.url.partition("#")[0]) if self._names(project, url)]
+        if not named:
             return False
-        return url in dismissals_on(
-            self._day, Record("", faults=record.faults, gone=record.gone, dismissals=candidates)
-        )
+        record = Record("", faults=(fault,), dismissals=tuple(Dismissal(url, "") for url in named))
+        return fault.url in dismissals_on(self._day, record)
+
+    def _names(self, project: int, url: str) -> bool:
+        return url in self._urls[project] or url in self._urls[None]
 
     def hidden_faults(self, connection: Connection, project: int | None) -> list[tuple[int, Fault]]:
         if not any(self._urls.values()):
@@ -103,5 +101,4 @@ class DismissalsInForce:
         return [(project, fault) for project, fault in outlines if self.hides(project, fault)]
 
     def shown_pages(self, project: int, pages: tuple[GonePage, ...]) -> list[GonePage]:
-        still_gone = (page for page in pages if page.closed_run is None)
-        return [page for page in still_gone if not self._hides(project, page.url, Record("", gone=(page,)))]
+        return [page for page in pages if page.closed_run is None and not self._names(project, page.url)]

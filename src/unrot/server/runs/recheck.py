@@ -53,7 +53,15 @@ def recheck(setup: Setup, store: Store, url: str) -> Reply:
         raise InputError("only the next run can check this link")
     setup.require_safe_browser()
     pages = list(dict.fromkeys(at.source for at in places if can_be_requested(at.source)))[:_MOST_PAGES]
-    sight = _look_on_pages(setup, url, pages, places) if pages else _look_at_link(setup, url)
+    sight = _look_on_pages(setup, url, pages, places) if pages else Sight(None)
+    is_gone = bool(places) and all(at.source in sight.cleared for at in places)
+    if not setup.chosen.site:
+        # A pushed crawl may have signed in, or run scripts, so the link's absence here proves nothing.
+        sight = sight._replace(cleared=frozenset())
+        if is_gone:
+            return Reply(True, "This server no longer sees the link on its pages. The next pushed run will confirm it.")
+    if sight.verdict is None and (page or not is_gone) and can_be_requested(url):
+        sight = sight._replace(verdict=_look_at_link(setup, url))
 
     def save(connection: Connection) -> Record:
         key = Setup.load(connection, setup.config, setup.project.id).project.key
@@ -68,10 +76,11 @@ def recheck(setup: Setup, store: Store, url: str) -> Reply:
     if sight.verdict and sight.verdict.needs_attention:
         is_broken = sight.verdict.outcome is Outcome.BROKEN
         said.append(f"{'Still broken' if is_broken else 'Still not working'}: {sight.verdict.describe()}.")
-    elif sight.problems:
-        said.append(f"It could not be checked. {as_sentence(sight.problems[0])}")
     else:
-        said.append("The next run will look at its other places." if sight.cleared else "It could not be checked.")
+        said.append("It could not be checked.")
+    said += map(as_sentence, sight.problems[:1])
+    if len({at.source for at in places}) > len(pages):
+        said.append("If you have removed it from a page that was not read now, the next run will show that.")
     return Reply(False, " ".join(said))
 
 
@@ -97,11 +106,11 @@ def _verdict_of(result: Result, url: str) -> Verdict | None:
     return next((verdict for verdict in verdicts if verdict.outcome is not Outcome.SKIPPED), None)
 
 
-def _look_at_link(setup: Setup, url: str) -> Sight:
+def _look_at_link(setup: Setup, url: str) -> Verdict | None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "link.html")
         path.write_text(f'<meta charset="utf-8"><a href="{escape(url)}">link</a>', "utf-8")
-        return Sight(_verdict_of(_check(setup, [str(path)], url), url))
+        return _verdict_of(_check(setup, [str(path)], url), url)
 
 
 def _look_on_pages(setup: Setup, url: str, pages: Sequence[str], places: Sequence[Occurrence]) -> Sight:

@@ -27,7 +27,7 @@ from unrot.urls.secrets import Redactor, secrets_in_named_url
 T = TypeVar("T")
 _LONGEST_CRAWL = 6 * 3600
 _LONGEST_RUN = 7 * 3600  # After this the lease is left to end, whatever the worker is doing.
-_HEARTBEAT_SECONDS = 1
+_HEARTBEAT_SECONDS = 2
 
 
 class Stopped(Exception):
