@@ -112,25 +112,25 @@ def try_moves(arguments: argparse.Namespace, scratch: Path) -> bool:
     refused = 0
     for number in range(arguments.moves):
         old, new = pick(arguments.folder, popularity, number, dice)
-        moved = [old, *old.rglob("*")]
+        start = run("git", "rev-parse", "HEAD").stdout.strip()
         done = move(old, new, arguments.by)
         print(f"{old} -> {new}: exit {done.returncode}: {done.stderr.strip().splitlines()[-1]}", flush=True)
         if done.returncode > 1:
             refused += 1
             print(done.stderr[:600])
-        else:
-            for path in moved:
-                now = new / path.relative_to(old)
-                origins[str(now)] = origins.pop(str(path), str(path))
-                popularity[now] = popularity[path]
+        # Git's index holds the renames without the edits, so it pairs them exactly. Translations may have moved too.
+        renames = run("git", "diff", "--cached", "-z", "--name-status", "-M100%", "--diff-filter=R", start).stdout
+        for before, after in re.findall(r"R100\0([^\0]+)\0([^\0]+)\0", renames):
+            origins[after] = origins.pop(before, before)
+            popularity[Path(after)] = popularity[Path(before)]
         commit()
     last = links()
     new_faults = 0
     for verdict in ("broken", "unsure"):
-        before = Counter(source for source, _ in tally(first, verdict).elements())
+        earlier = Counter(source for source, _ in tally(first, verdict).elements())
         now = tally(last, verdict)
         for source, count in Counter(source for source, _ in now.elements()).items():
-            if (more := count - before[origins.get(source, source)]) > 0:
+            if (more := count - earlier[origins.get(source, source)]) > 0:
                 new_faults += more
                 print(f"{more} more {verdict} in {source}, among lines", *(n for one, n in now if one == source))
     working = [tally(found, "ok").total() for found in (first, last)]

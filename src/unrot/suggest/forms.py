@@ -127,6 +127,8 @@ def link_to(site: Site, page: str, file: str, old: Written) -> Written | None:
         resolved = look_up(site, page, old.lookup(form), old.kind)
         if resolved.verdict.outcome is Outcome.OK and file in (resolved.path, resolved.page and resolved.page.path):
             return old.with_path(form, site)
+        if isinstance(site, Generator) and resolved.page and paths.parent(resolved.path) == file:
+            return None  # The site takes a folder for its index page, in whatever form it is written.
     return None
 
 
@@ -151,7 +153,9 @@ def _forms(site: Site, page: str, file: str, old: Written) -> Iterator[str]:
         if old.base:
             rooted += (f"/{ending}" for ending in _endings(url))
         if not alias:
-            relative.append(posixpath.relpath(url, generator.url_of(page).rpartition("/")[0] or "/"))
+            # A link that reaches the browser as it is written counts from the page's URL.
+            place = 0 if old.kind is Kind.HTML and isinstance(site, Generator) else len(relative)
+            relative.insert(place, posixpath.relpath(url, generator.url_of(page).rpartition("/")[0] or "/"))
     for path in [*relative, *rooted] if "{%" not in old.before else [path[1:] for path in rooted]:
         path = path.rstrip("/") or "/"
         shapes = [path]

@@ -102,13 +102,14 @@ class Log:
         moves = _Moves()
         commit = 0
         parent = ""
+        top = self.root.rstrip("/")
         for entry in _ENTRY.finditer(self._raw_moves()):
             if entry["parent"] is not None:
                 commit += 1
                 parent = entry["parent"]
                 continue
-            old = paths.join(self.root, entry["old"] or entry["path"])
-            new = paths.join(self.root, entry["new"]) if entry["new"] else None
+            old = f"{top}/{entry['old'] or entry['path']}"
+            new = f"{top}/{entry['new']}" if entry["new"] else None
             # To git, any two empty files are one.
             if new and entry["old_blob"].startswith(_EMPTY_BLOBS) and paths.name_of(old) != paths.name_of(new):
                 new = None
@@ -124,10 +125,13 @@ class Log:
 
     @cached_property
     def _by_folder(self) -> dict[str, list[Departure]]:
-        found: dict[str, list[Departure]] = {}
+        by_parent: dict[str, list[Departure]] = {}
         for old, departure in self._moves.by_old_path.items():
-            for folder in paths.ancestors(paths.parent(old)):
-                found.setdefault(folder, []).append(departure)
+            by_parent.setdefault(paths.parent(old), []).append(departure)
+        found: dict[str, list[Departure]] = {}
+        for parent, departures in by_parent.items():
+            for folder in paths.ancestors(parent):
+                found.setdefault(folder, []).extend(departures)
         return found
 
     @cached_property
