@@ -26,6 +26,9 @@ PROPS = {
     "only another page has it": ("---\ncover: cover.png\n---", MISSING),
     "a missing page": ('<Tile href="/gone/" />', MISSING),
     "from a folder that is nowhere here": ('<Shot src="/cdn/a.png" />', GENERATED),
+    "a link in a lead": ("---\nlead: >\n  See the\n  [log](/gone/).\n---", MISSING),
+    "an image in a banner": ('---\nhero: {html: <img src="/assets/gone.png">}\n---', MISSING),
+    "no code or relative path in a lead": ("---\nlead: Use `[a](/gone/)`, [b](gone.md), [c](/log/)\n---", "ok"),
     "a name": ('<Api href="useState" />', GENERATED),
 }
 

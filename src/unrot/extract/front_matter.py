@@ -15,6 +15,7 @@ _LINKS = "link|href|url"
 _IMAGE_KEY = re.compile(rf"(?:^| )(?:{_IMAGES})s?(?: (?:path|file|url|light|dark|feature))?$")
 _LINK_KEY = re.compile(rf"(?:^| )(?:{_LINKS})s?$|^redirect to$")
 _WORTH_PARSING = re.compile(rf"(?:{_IMAGES}|{_LINKS}|redirect.to)[\w\"'-]{{0,8}}[ \t]*[:=\].]")
+_LINK_IN_TEXT = re.compile(r"""\]\((?P<markdown>/\w[^\s(){}]*)\)|\s(?:href|src)="(?P<html>/\w[^\s"{}]*)\"""")
 _MEDIA = re.compile(r"\.(?:a?png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm)(?:[?#]\S*)?$", re.IGNORECASE)
 # These say where the page itself is published, or that it was published there once.
 _OWN_ADDRESS = re.compile(r"^url$|perma ?link|canonical|^(?:og|old|original|base|site) url$|^cascade .*url$")
@@ -29,7 +30,8 @@ class _Value(NamedTuple):
 
 def front_matter_marks(source: str, kind_of: Callable[[Prop], Kind | None]) -> Iterator[Enclosed]:
     """Front matter that cannot be parsed gives the links before the fault, or none."""
-    if not _WORTH_PARSING.search(source.lower()) or not (front := FRONT_MATTER.match(source)):
+    is_worth_parsing = _WORTH_PARSING.search(source.lower()) or _LINK_IN_TEXT.search(source)
+    if not is_worth_parsing or not (front := FRONT_MATTER.match(source)):
         return
     language = "toml" if front["toml"] else "yaml"
     body = front[language] or ""
@@ -39,6 +41,23 @@ def front_matter_marks(source: str, kind_of: Callable[[Prop], Kind | None]) -> I
             if kind is not None:
                 start = front.start(language) + offset
                 yield Enclosed(start, value, kind, value, start)
+            else:
+                yield from _links_in_text(_Value(keys, value, front.start(language) + offset), source, kind_of)
+
+
+def _links_in_text(value: _Value, source: str, kind_of: Callable[[Prop], Kind | None]) -> Iterator[Enclosed]:
+    """A layout renders such text as a lead or a banner. It may do so on any page, so only paths from the root count."""
+    position = value.offset
+    for link in _LINK_IN_TEXT.finditer(re.sub(r"`[^`]*`", "code", value.text)):
+        path = link["markdown"] or link["html"]
+        kind = kind_of(Prop("", ".".join(value.keys), path, Kind.PROP))
+        # Escapes and folded lines make the value differ from its source.
+        start = source.find(path, position)
+        if start < 0:
+            return
+        position = start + len(path)
+        if kind is not None:
+            yield Enclosed(start, path, kind, path, start)
 
 
 def _kind(keys: tuple[str, ...], value: str) -> Kind | None:
