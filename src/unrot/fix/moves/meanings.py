@@ -37,6 +37,8 @@ def meaning_of(site: Site, page: str, ref: Ref, target: Target) -> Meaning | Non
     if not target.path:
         return None
     outcome = target.verdict.outcome
+    if outcome is Outcome.UNSURE and target.verdict.reason is Reason.MISSING_FRAGMENT:
+        outcome = Outcome.OK  # The page is there, as for a redirect with a stale anchor.
     if outcome is Outcome.OK and _exists(site, target.path):
         return Meaning(target.path, outcome, True, is_label=kind is Kind.LABEL)
     link = web.unescape(re.split("[?#]", destination)[0])
