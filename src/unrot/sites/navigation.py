@@ -4,10 +4,12 @@ import re
 
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax, all_links, decode, from_links
-from unrot.model import Kind, Link, Span
+from unrot.model import Kind, Link, Span, Verdict
+from unrot.reasons import Reason
 from unrot.sites.generator import Generator
+from unrot.sites.partials import anchors_of_page
 from unrot.sites.site import ResolvedPath, Site, only_remote
-from unrot.sites.spec import NavigationLink
+from unrot.sites.spec import NavigationLink, per_site
 
 _FULL_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]*://|//|mailto:|tel:|javascript:")
 
@@ -20,6 +22,15 @@ class Navigation(Site):
 
     def find(self, page: str, link: str, kind: Kind) -> ResolvedPath:
         return self.generator.find_in_navigation(page, link, kind)
+
+    def find_label(self, page: str, link: str, fragment: str, kind: Kind) -> ResolvedPath | None:
+        """A redirect with a stale anchor still brings the reader to the right page, and no build objects to it."""
+        if not (link and fragment) or (page, f"{link}#{fragment}") not in _redirect_targets(self.generator):
+            return None
+        target = self.find(page, link, kind).page
+        if target is None or target.on_github or fragment in anchors_of_page(self.generator, target.path).names:
+            return None
+        return ResolvedPath(target.path, Verdict.unsure(Reason.MISSING_FRAGMENT, "the redirect still reaches the page"))
 
     def prefix_of(self, page: str, written: str) -> str:
         """What the settings put in front of this entry, such as a sidebar's `base`."""
@@ -37,6 +48,13 @@ class Navigation(Site):
             others = all_links(only_remote(content) if self.generator.is_template(page) else content)
             links += (link for link in others if (link.line, link.destination) not in taken)
         return from_links(links)
+
+
+@per_site
+def _redirect_targets(site: Generator) -> set[tuple[str, str]]:
+    """Each as it is written, with the file that holds it."""
+    targets = (redirect.written for redirect in site.redirects)
+    return {(target.position.file, target.text()) for target in targets if target.position}
 
 
 def _placed(entry: NavigationLink, lines: list[str], *, with_span: bool) -> Link:

@@ -72,7 +72,7 @@ class Partial(Site):
         shown = [self.generator.anchors(page, format, content)]
         # A link to `#name` may mean a heading of the including page, which is worth reading only for such a link.
         if len(readers) <= _MOST_READERS and LINKS_WITHIN_PAGE.search(self.tree.text(page)):
-            shown += (_anchors_of_reader(self.generator, reader) for reader in readers)
+            shown += (anchors_of_page(self.generator, reader) for reader in readers)
         elif readers:
             shown.append(Anchors(frozenset(), doubts=(Doubt("a page that includes this one may have it"),)))
         return on_github._replace(
@@ -84,7 +84,7 @@ class Partial(Site):
 
 
 @per_site
-def _anchors_of_reader(site: Generator, page: str) -> Anchors:
+def anchors_of_page(site: Generator, page: str) -> Anchors:
     format = Formats().of_suffix(paths.suffix_of(page))
     return site.anchors(page, format, site.read(page, format, site.tree.text(page).encode(), PLAIN))
 

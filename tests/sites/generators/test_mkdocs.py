@@ -223,8 +223,8 @@ FAULTS = {
         ["zensical.toml:4 c.md"],
     ),
     "redirects": (
-        site("plugins:\n- redirects:\n    redirect_maps:\n      x.md: b.md#b\n      y.md: c.md\n      z.md: b.md#c"),
-        ["mkdocs.yml:5 c.md", "mkdocs.yml:6 b.md#c"],
+        site("plugins:\n- redirects:\n    redirect_maps:\n      x.md: b.md#b\n      y.md: c.md\n      z.md: d.md#c"),
+        ["mkdocs.yml:5 c.md", "mkdocs.yml:6 d.md#c"],
     ),
     "assets": (
         site(
@@ -312,6 +312,11 @@ FAULTS = {
 @table(("files", "expected"), FAULTS)
 def test_navigation_and_includes_are_links(tree, files, expected):
     assert faults_in(tree, files) == dict.fromkeys(expected, "broken")
+
+
+def test_a_stale_anchor_is_unsure_only_in_a_redirect(tree):
+    files = site("nav: [b.md#d]\nplugins:\n- redirects:\n    redirect_maps:\n      x.md: b.md#c")
+    assert faults_in(tree, files) == {"mkdocs.yml:1 b.md#d": "broken", "mkdocs.yml:5 b.md#c": "unsure"}
 
 
 def test_snippets_that_a_site_leaves_out_on_purpose_are_not_broken(tree):
