@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Set
 
-from unrot.crawler.folding import Folded, fold
+from unrot.crawler.folding import Folded, fold, is_editors_form
 from unrot.crawler.pages import path_of
 from unrot.crawler.site_state import SiteState
+from unrot.crawler.url_forms import Sort, form_of
 from unrot.model import Outcome, SiteCoverage, Verdict
 from unrot.reasons import Reason
 from unrot.results.result import Coverage, Problem, ProblemKind, Result
@@ -14,6 +15,7 @@ from unrot.urls import web
 
 _STOPPED = (ProblemKind.INTERRUPTED, ProblemKind.FAILURE)
 _PARTS_LEFT_UNREAD = (Reason.CRAWL_LIMIT, Reason.GENERATED_PAGE, Reason.ON_GENERATED_PAGE, Reason.NEEDS_JAVASCRIPT)
+_KEPT_OUT = (Reason.ROBOTS, Reason.LOGIN_REQUIRED, Reason.FORBIDDEN, Reason.UNEXPECTED_STATUS)
 
 
 def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
@@ -33,7 +35,7 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
     pages = site.pages
     real = _without_doubles(site, originals)
     facts = site.graph.facts(real, originals, verdicts, site.sitemap.places, site.traps.cuts, home=site.home)
-    if facts.orphans and (pipeline.problems or pipeline.index.problems or any(map(not_read.get, _PARTS_LEFT_UNREAD))):
+    if facts.orphans and (pipeline.problems or pipeline.index.problems or _may_hide_links(not_read)):
         pipeline.notes.append("orphans are not listed, since pages that were not read may link to them")
         facts = facts._replace(orphans=())
     covered = SiteCoverage(
@@ -41,7 +43,7 @@ def conclude(pipeline: Pipeline, site: SiteState) -> tuple[Result, bool]:
         copies=len(originals.keys() - pages.generated),
         generated=len(pages.generated),
         pdfs=len(pages.pdfs),
-        not_read=tuple(sorted(not_read.items(), key=lambda item: (-item[1], item[0]))),
+        not_read=tuple(sorted(Counter(not_read.values()).items(), key=lambda item: (-item[1], item[0]))),
     )
     facts = facts._replace(coverage=covered, suspects=site.suspects.found(verdicts))
     return pipeline.result(_coverage(pipeline, site, verdicts), facts), has_unread_pages
@@ -92,7 +94,7 @@ def _add_problems(pipeline: Pipeline, site: SiteState, on_generated_pages: Set[s
             and (
                 sampler.is_view(page)
                 or page in site.machine_links
-                or (page in on_generated_pages and not sampler.is_content(page))
+                or (page in on_generated_pages and (not sampler.is_content(page) or is_editors_form(page)))
             )
         )
     )
@@ -113,7 +115,7 @@ def _add_problems(pipeline: Pipeline, site: SiteState, on_generated_pages: Set[s
     return bool(unread)
 
 
-def _pages_not_read(site: SiteState, verdicts: Mapping[str, Verdict]) -> Counter[Reason]:
+def _pages_not_read(site: SiteState, verdicts: Mapping[str, Verdict]) -> dict[str, Reason]:
     """A dead link leads to no page, and neither does a link for programs."""
     causes = dict.fromkeys(filter(site.may_be_page, site.too_deep), Reason.CRAWL_LIMIT)
     for url, verdict in verdicts.items():
@@ -126,7 +128,22 @@ def _pages_not_read(site: SiteState, verdicts: Mapping[str, Verdict]) -> Counter
             causes.pop(address, None)
         elif verdict.reason is not Reason.MACHINE_LINK and site.may_be_page(address):
             causes[address] = verdict.reason
-    return Counter(cause for page, cause in causes.items() if page not in site.pages or page in site.unread)
+    return {page: cause for page, cause in causes.items() if page not in site.pages or page in site.unread}
+
+
+def _may_hide_links(not_read: Mapping[str, Reason]) -> bool:
+    """Nearly every site keeps a crawl out of its admin area and its search, and no visitor finds a page by those."""
+    from unrot.resolve.actions import is_admin_area
+
+    return any(
+        cause in _PARTS_LEFT_UNREAD
+        or (
+            cause in _KEPT_OUT
+            and form_of(page).sort is Sort.CONTENT
+            and not (is_admin_area(page) or is_editors_form(page))
+        )
+        for page, cause in not_read.items()
+    )
 
 
 def _coverage(pipeline: Pipeline, site: SiteState, verdicts: Mapping[str, Verdict]) -> Coverage:

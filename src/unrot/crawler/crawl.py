@@ -11,6 +11,7 @@ from unrot.crawler.discovery import OWN_SITE_HINT, Discovery
 from unrot.crawler.entrance import Entrance
 from unrot.crawler.follower import Follower
 from unrot.crawler.known_pages import KnownPages
+from unrot.crawler.menus import is_dead_end, lacks_its_menu
 from unrot.crawler.page_notes import note_of
 from unrot.crawler.pdfs import is_pdf
 from unrot.crawler.schedule import Schedule
@@ -145,6 +146,8 @@ class Crawl:
         page = response.page
         if response.is_readable and await entrance.may_enter(page.url):
             if self._format_of(page) == "html" and not is_xml_sitemap(page.body):
+                if lacks_its_menu(page):
+                    await self._read_menu(page)
                 self._take_page(page, page.url)
             elif await entrance.start_at_sitemap(page.url, page.private):
                 return Document(page.url, "sitemap", url=page.url, trusted=page.private)
@@ -157,6 +160,14 @@ class Crawl:
         if self._resume_file and not trouble:
             self._resume_file.set_start_page(page.url)
         return Document(page.url, "html", url=page.url, trusted=page.private) if is_web_page else None
+
+    async def _read_menu(self, page: Observation) -> None:
+        if await self._entrance.render_start():
+            return
+        if is_dead_end(page):
+            self._site.unread.add(page.url, Verdict.unsure(Reason.NEEDS_JAVASCRIPT, "a script builds its menu"))
+        else:
+            self.pipeline.notes.append(f"a script may build the menu of {page.url}, and that menu was not read")
 
     # Pages.
 

@@ -63,6 +63,15 @@ class Entrance:
         (response,) = responses
         return response
 
+    async def render_start(self) -> bool:
+        """Returns whether the browser has read all of the page."""
+        responses: list[FinalResponse] = []
+        if not self._checker.add_to_render(self._typed, lambda _, response: responses.append(response)):
+            return False
+        await self._drain()
+        (response,) = responses
+        return response.page.is_rendered and not response.verdict.needs_attention
+
     async def start_at_sitemap(self, url: str, trusted: bool) -> bool:
         """Returns whether it is one. Many sites keep theirs in a folder of its own, and list pages outside that."""
         self._discovery.read_sitemap(url, trusted)

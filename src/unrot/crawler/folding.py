@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from unrot.crawler.url_forms import Sort, form_of, is_tool
 from unrot.model import Outcome
+from unrot.reasons import Reason
 from unrot.run.pipeline import Fault
 from unrot.urls import web
 
@@ -48,10 +49,19 @@ def _is_link_to_a_tool(fault: Fault) -> bool:
     url, at = fault.url, fault.at
     if not (url and url.startswith(f"{web.origin_of(at.source)}/")):
         return False
+    if fault.verdict.reason is Reason.LOGIN_REQUIRED and is_editors_form(url):
+        return True
     if not is_tool(url.partition("#")[0]):
         return False
     is_in_an_article = not at.region and form_of(at.source).sort is Sort.CONTENT
     return fault.verdict.outcome is Outcome.UNSURE or not is_in_an_article
+
+
+def is_editors_form(url: str) -> bool:
+    """For a URL that asks for a login. A wiki offers "New article" to visitors too, and nothing is wrong with that."""
+    from unrot.resolve.actions import opens_a_form
+
+    return opens_a_form(url)
 
 
 def _link_of(fault: Fault) -> str:

@@ -40,11 +40,17 @@ class Follower:
         if is_real:
             new_pages = filter(self._is_new_real_page, (target.address for target in wanted))
             site.traps.note_page(asked_as, note, new_pages)
-            if asked_as == url and (family := site.sampler.refund(self._found_on.pop(url, ""))):
-                self._schedule.offer_room(family)
+            if asked_as == url and url in self._found_on:
+                self._reward_finder_of(url)
         else:
             self._found_on.update((target.address, url) for target in wanted if target.address not in site.admitted)
         self._request(wanted, asked_as)
+
+    def _reward_finder_of(self, url: str) -> None:
+        finder = self._found_on.pop(url)
+        # A view may hand its options on to another page, and then every view would seem to find something new.
+        if len(form_of(url).options) <= 1 and (family := self._site.sampler.refund(finder)):
+            self._schedule.offer_room(family)
 
     def follow_file(self, reading: Reading) -> None:
         """For a stylesheet or a PDF."""

@@ -13,11 +13,22 @@ from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from unrot.crawler.url_forms import Form, Sort, first_page_of, form_of, hash_named_by, shape_of_path, subject_of
+from unrot.crawler.url_forms import (
+    Abbreviations,
+    Form,
+    Sort,
+    first_page_of,
+    form_of,
+    hash_named_by,
+    page_exported_by,
+    shape_of_path,
+    subject_of,
+)
 from unrot.urls import web
 
 _SAMPLES_IN_BUDGET = 100
 _MACHINE_LINKS_OF_A_SHAPE = 3
+_MOST_SETS_OF_OPTIONS = 8  # Options that name a page come in a few fixed sets, where filters come in any.
 
 
 class Brought(Enum):
@@ -37,6 +48,28 @@ class _Family:
     used: int = 0
 
 
+class _Filters:
+    """The options that one page has been linked with."""
+
+    def __init__(self) -> None:
+        self._lone: set[str] = set()
+        self._lone_names: set[str] = set()
+        self._sets_of_names: set[frozenset[str]] = set()
+
+    def are_combined_in(self, options: tuple[str, ...]) -> bool:
+        """`?colour=red&size=m` combines filters, where each half is a link of its own. `?book=3&chapter=4` does not."""
+        names = [option.partition("=")[0] for option in options]
+        self._sets_of_names.add(frozenset(names))
+        if len(options) == 1:
+            self._lone.update(options)
+            self._lone_names.update(names)
+            return False
+        if self._lone.issuperset(options):
+            return True
+        # Many a filter is first met in a combination, long before its value is linked alone.
+        return len(self._sets_of_names) > _MOST_SETS_OF_OPTIONS and sum(name in self._lone_names for name in names) > 1
+
+
 class Sampler:
     def __init__(self, budget: int, known: Container[str]) -> None:
         """`known` are the addresses that the crawl has taken up."""
@@ -51,7 +84,8 @@ class Sampler:
         self.bases: dict[str, str] = {}  # the page that each arranged view shows
         self._stand_ins: dict[str, str] = {}  # for a base that nothing links to, the view that is read in its place
         self._hashes: set[str] = set()
-        self._filters: dict[str, set[str]] = defaultdict(set)  # by page, the options that have stood alone
+        self._abbreviations = Abbreviations()
+        self._filters: dict[str, _Filters] = defaultdict(_Filters)  # by page
         self._machine_links: Counter[str] = Counter()
 
     def family_of(self, address: str) -> str | None:
@@ -76,9 +110,14 @@ class Sampler:
 
     def _form_of(self, address: str) -> Form:
         """A list may carry its sort order in every link to its next page. Each page is still read in one form."""
+        if (page := page_exported_by(address)) and (page in self._known or f"{page}/" in self._known):
+            return Form(Sort.ARRANGED, f"exports of {_shape_of_address(page)}")
         if own_hash := hash_named_by(address):
             self._hashes.add(own_hash)
+        self._abbreviations.note(address)
         form = form_of(address, self._hashes)
+        if self._abbreviations.names_a_revision(form.base or address):
+            return Form(Sort.HISTORICAL, _shape_of_address(address.partition("?")[0]))
         if form.sort is not Sort.ARRANGED:
             return form
         if form.base not in self._known and self._stand_ins.setdefault(form.base, address) == address:
@@ -87,14 +126,7 @@ class Sampler:
         return form
 
     def _combines_filters(self, address: str, form: Form) -> bool:
-        """`?colour=red&size=m` does, where each half is a link of its own. `?book=3&chapter=4` does not."""
-        if not form.options:
-            return False
-        filters = self._filters[first_page_of(subject_of(address))]
-        if len(form.options) == 1:
-            filters.update(form.options)
-            return False
-        return filters.issuperset(form.options)
+        return bool(form.options) and self._filters[first_page_of(subject_of(address))].are_combined_in(form.options)
 
     def is_view(self, address: str) -> bool:
         """Whether its URL shows it to be generated, whatever its page says."""
@@ -154,6 +186,11 @@ class Sampler:
 
 def _shape_of_machine_link(address: str) -> str:
     path, _, query = address.partition("?")
-    origin = web.origin_of(path)
     names = "&".join(parameter.partition("=")[0] for parameter in query.split("&"))
-    return f"{origin}{shape_of_path(path.removeprefix(origin))}?{names}"
+    return f"{_shape_of_address(path)}?{names}"
+
+
+def _shape_of_address(address: str) -> str:
+    """For one without a query."""
+    origin = web.origin_of(address)
+    return origin + shape_of_path(address.removeprefix(origin))

@@ -19,6 +19,7 @@ from unrot.crawler import traps
 from unrot.crawler.discovery import Discovery
 from unrot.crawler.scope import has_asset_suffix
 from unrot.crawler.site_state import SiteState
+from unrot.crawler.url_forms import cites_another_page
 from unrot.exchange import Depth, Request
 from unrot.model import RemoteTarget, Verdict
 from unrot.probe.policy import FinalResponse
@@ -27,6 +28,7 @@ from unrot.remote.checker import RemoteChecker
 from unrot.urls import web
 
 _SECONDS_TO_GATHER = 1.0
+_MOST_CITED_ON_A_PAGE = 3
 _NOT_SAMPLED = Verdict.skipped(Reason.GENERATED_PAGE)
 
 
@@ -122,12 +124,23 @@ class Schedule:
             for target, verdict in (site.links.verdicts.items() if rest else ())
             if verdict and verdict.needs_attention and not target.fragment
         }
+        cited = self._cited_among(rest)
         for found in rest:
             address = found.target.address
-            site.admitted.setdefault(address, None if site.sampler.bases.get(address) in dead else _NOT_SAMPLED)
+            is_wanted = address in cited or site.sampler.bases.get(address) in dead
+            site.admitted.setdefault(address, None if is_wanted else _NOT_SAMPLED)
         self._released += rest
         self.feed()
         return bool(rest)
+
+    def _cited_among(self, unsampled: list[_Found]) -> set[str]:
+        """The old revisions that an editor may have linked to. Software links to a page's own, or lists many."""
+        pages = self._site.pages
+        by_page: dict[str, set[str]] = defaultdict(set)
+        for target, parent in unsampled:
+            if parent in pages.notes and parent not in pages.generated and cites_another_page(target.address, parent):
+                by_page[parent].add(target.address)
+        return {address for cited in by_page.values() if len(cited) <= _MOST_CITED_ON_A_PAGE for address in cited}
 
     @property
     def is_done(self) -> bool:

@@ -23,7 +23,7 @@ _DISPATCHER = lazy.pattern(r"a|act|action|do|op|cmd|task|view|mode|option|route|
 _HASH = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # of a commit
 # This and _HISTORICAL are matched against `name=value`, in lower case.
 _ARRANGING = lazy.pattern(
-    r"(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column))?=\D.*|sort=\d|(?:asc|desc)=[01]"
+    r"[_@]?(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column|asc|desc))?=\D.*|sort=\d|(?:asc|desc)=[01]"
     r"|\w+=(?:asc|desc)(?:ending)?|o=(?:-\d|-?\d(?:\.-?\d)+)"  # The last is a list of columns.
     r"|(?:limit|per_?page|page_?size)=\d+|print(?:able)?=(?:1|yes|true)|(?:replytocom|highlight|hilit)=.*"
     r"|(?:return_?to\w*|return_?url|back_?url|came_from|_changelist_filters)=.*"
@@ -47,7 +47,9 @@ _VIEW_WORD = lazy.pattern(
 _MAY_HAVE_VIEW_WORD = lazy.pattern(rf"/(?:{_VIEW_WORD.pattern})(?:/|$)|{_HASH}")
 _SHORTEST_HASH = 10
 _LAST_STEP_IS_HASH = lazy.pattern(rf"/([0-9a-f]{{{_SHORTEST_HASH},64}})$")
+_WHOLE_HASH = lazy.pattern(rf"[/=]((?=\d*[a-f])[0-9a-f]{{{_SHORTEST_HASH},64}})(?=[/?&;]|$)")
 _SCRIPT = lazy.pattern(r".*\.(?:php|cgi|pl|aspx?|jsp)")
+_EXPORT = lazy.pattern(r"([^?]+)\.(?:json|csv|tsv|xml|rss|atom|xlsx?)\?.*&.*")
 _NUMBER = lazy.pattern(r"\d+")
 
 
@@ -126,6 +128,40 @@ def hash_named_by(url: str) -> str | None:
     """The start of the hash that ends its path, as in `/info/3f2a9c1d4b`. Links shorten one hash in many ways."""
     found = _LAST_STEP_IS_HASH.search(url.partition("?")[0])
     return found[1][:_SHORTEST_HASH] if found and not found[1].isdigit() else None
+
+
+class Abbreviations:
+    """Whether a site shortens its hashes. Only version control does, where other software names content by a hash."""
+
+    _ENOUGH = 3
+
+    def __init__(self) -> None:
+        self._first_seen: dict[str, str] = {}  # by the start of each hash
+        self._shortened: set[str] = set()
+
+    def note(self, url: str) -> None:
+        for written in _WHOLE_HASH.findall(url):
+            start = written[:_SHORTEST_HASH]
+            shorter, longer = sorted((written, self._first_seen.setdefault(start, written)), key=len)
+            if shorter != longer and longer.startswith(shorter):
+                self._shortened.add(start)
+
+    def names_a_revision(self, url: str) -> bool:
+        return len(self._shortened) >= self._ENOUGH and bool(_WHOLE_HASH.search(url))
+
+
+def page_exported_by(url: str) -> str | None:
+    """`/tools.csv?kind=saw&size=max` may be `/tools` in another format. A lone parameter mostly defeats a cache."""
+    found = _EXPORT.fullmatch(url) if "&" in url else None
+    return found[1] if found else None
+
+
+def cites_another_page(url: str, page: str) -> bool:
+    """Whether it is an old revision or a diff of something else than the page on which it stands."""
+    own = [one.value for one in _parameters_of(subject_of(page).partition("?")[2])]
+    last_step = web.unescape(web.parsed(page).pathname).lower().rstrip("/").rpartition("/")[2]
+    written = web.unescape(url).lower().removeprefix(web.origin_of(url))
+    return form_of(url).sort is Sort.HISTORICAL and not all(name in written for name in own or [last_step])
 
 
 def names_a_view(url: str) -> bool:

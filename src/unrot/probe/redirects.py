@@ -26,6 +26,7 @@ _LANGUAGE = (
 # Two letters alone may name a country too. In a pair, one must be a language, since `/to-do` and `/my-page` are pages.
 _LOCALE = rf"/(?:[a-z]{{2}}|{_LANGUAGE}[-_](?:[a-z]{{2}}|han[st]|latn|cyrl|intl?)|[a-z]{{2}}[-_]{_LANGUAGE})"
 _HOME = lazy.pattern(rf"(?:{_LOCALE})?(?:/(?:index|default|home|homepage|welcome|start|main)(?:\.\w+)?)?/*", re.I)
+_FORM_TO_CREATE = lazy.pattern(r"/_?create(?=[/?]|$)")
 
 
 def follow_redirect(history: History, policy: Policy) -> Request | Verdict | None:
@@ -157,6 +158,19 @@ def lost_at_home(history: History) -> Verdict | None:
     if elsewhere and (len(steps) <= 1 or steps[-1] in end.hostname or web.is_under(start.hostname, "doi.org")):
         return None
     return Verdict.unsure(Reason.REDIRECTED_TO_HOME)
+
+
+def lost_at_a_form(history: History) -> Verdict | None:
+    """Many a wiki answers for a page that it lacks by offering to create a page of that name, perhaps after a login."""
+    for before, after in pairwise(history):
+        if before.status not in (302, 303, 307) or web.origin_of(before.url) != web.origin_of(after.url):
+            continue
+        asked, offered = (web.unescape(seen.url.removeprefix(web.origin_of(seen.url))) for seen in (before, after))
+        name = asked.rstrip("/").rpartition("/")[2]
+        form = _FORM_TO_CREATE.search(offered)
+        if form and name and not _FORM_TO_CREATE.search(asked) and name in re.split("[/=&]", offered[form.end() :]):
+            return Verdict.broken(Reason.SOFT_404, "the site offers to create the page")
+    return None
 
 
 def lost_on_a_forge(history: History) -> Verdict | None:

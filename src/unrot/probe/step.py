@@ -15,7 +15,7 @@ from unrot.probe.icons import loaded_icons
 from unrot.probe.plain_pages import is_plain
 from unrot.probe.policy import FinalResponse, Policy
 from unrot.probe.quirks import quirk_for
-from unrot.probe.redirects import location_of, lost_at_home, lost_on_a_forge, sold_on_a_market
+from unrot.probe.redirects import location_of, lost_at_a_form, lost_at_home, lost_on_a_forge, sold_on_a_market
 from unrot.probe.render import can_render, has_scripts, wants_browser
 from unrot.probe.visit import LinkProbe, with_verdict
 from unrot.probe.walls import stop_at_login
@@ -129,6 +129,8 @@ def _without_detour(probe: LinkProbe, final: FinalResponse) -> FinalResponse:
 def _judge_redirects(probe: LinkProbe, final: FinalResponse) -> FinalResponse:
     """For a link that was redirected."""
     history = probe.history()
+    if final.verdict.reason is not Reason.ACCEPTED and (verdict := lost_at_a_form(history)):
+        return with_verdict(final, verdict, lost_at_a_form.__name__)
     if final.verdict.reason is not Reason.ACCEPTED and (verdict := stop_at_login(history)):
         return with_verdict(final, verdict, stop_at_login.__name__)
     if final.verdict.reason is not Reason.FOUND:

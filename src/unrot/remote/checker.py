@@ -145,6 +145,14 @@ class RemoteChecker:
             first = first._replace(rendering=self._page_rendering if depth >= Depth.LINKS else self._target_rendering)
         self._frontier.add(first, done)
 
+    def add_to_render(self, url: str, done: Callable[[Request, FinalResponse], None]) -> bool:
+        """For a page whose links are wanted, although it is no empty shell. Returns False if no browser can run."""
+        if self._page_rendering.mode is RenderMode.UNAVAILABLE:
+            return False
+        first = self._first_request(url, Depth.LINKS, trusted=True)
+        self._frontier.add(first._replace(rendering=Rendering(RenderMode.ALWAYS)), done)
+        return True
+
     def add(self, targets: list[RemoteTarget], *, crawl: bool = False) -> None:
         """Targets that differ only in their fragments share one request. With `crawl`, their links are wanted."""
         rendering = self._page_rendering if crawl else self._target_rendering

@@ -101,6 +101,11 @@ def action_in_path(url: str, *, signed_in: bool) -> str | None:
     return None
 
 
+def opens_a_form(url: str) -> bool:
+    """Whether its path ends in a bare verb, as `/notes/_create/` and `/issues/new` do."""
+    return _is_command(web.unescape(web.parsed(url).pathname).rstrip("/").rpartition("/")[2])
+
+
 def only_turns_the_page(url: str, page: str) -> bool:
     """Whether it asks the path of the page that it stands on for another page, as `?page=2` and `/?p=7` do."""
     if url.partition("?")[0] != page.partition("?")[0]:
