@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 bench: .venv/installed-dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python bench/repositories.py
 	$(BIN)/python bench/builds.py
 	$(BIN)/python bench/run.py

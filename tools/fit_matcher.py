@@ -21,7 +21,7 @@ from scipy.optimize import minimize
 
 from unrot.suggest.candidates import Candidates
 from unrot.suggest.evidence import keeps_name
-from unrot.suggest.matcher import Case, Matcher
+from unrot.suggest.matcher import Case, Matcher, words_of_texts
 from unrot.suggest.page_words import parse_address
 from unrot.suggest.patterns import Patterns
 from unrot.suggest.weights import FOR_ANOTHER_NAME, FOR_THE_SAME_NAME
@@ -142,10 +142,13 @@ def choices_in(site: Site) -> Iterator[Choice]:
 
         cases, patterns = Matcher(live).study({lost.path: texts_of(lost) for lost in site.lost})
         yield from (_choice(lost, cases[lost.path], patterns) for lost in site.lost if lost.path in cases)
-        candidates = Candidates(live)
-        for lost in (*site.lost[:15], *slips(site, chance)):
-            if (address := parse_address(lost.path)) and address.steps:
-                yield _choice(lost, Case(address, texts_of(lost), candidates), Patterns([]))
+        alone = [
+            (lost, address, words_of_texts(texts_of(lost)))
+            for lost in (*site.lost[:15], *slips(site, chance))
+            if (address := parse_address(lost.path)) and address.steps
+        ]
+        candidates = Candidates(live, [(address, texts) for _, address, texts in alone])
+        yield from (_choice(lost, Case(address, texts, candidates), Patterns([])) for lost, address, texts in alone)
 
 
 def _choice(lost: Lost, case: Case, patterns: Patterns) -> Choice:

@@ -36,7 +36,9 @@ class LivePage(NamedTuple):
 
 
 class Candidates:
-    def __init__(self, live: Mapping[str, str]) -> None:
+    def __init__(self, live: Mapping[str, str], dead: Iterable[tuple[Address, Sequence[Words]]]) -> None:
+        """Only the keys of `dead` are indexed, besides names and titles. All keys took 2 KB for each live page."""
+        wanted = {key for address, texts in dead for key in _keys(address, texts)}
         self.at: dict[Steps, LivePage] = {}
         # Of the spellings of one address, the shortest is kept.
         for url in sorted(live, key=lambda url: (len(url), url)):
@@ -57,7 +59,8 @@ class Candidates:
             self._pages_with.update(address.name_words | address.folder_words)
             languages[address.language] += 1
             for key in _keys(address, [page.title]):
-                self._by_key.setdefault(key, []).append(page)
+                if key in wanted or key[0] in ("name", "title"):
+                    self._by_key.setdefault(key, []).append(page)
         is_english = languages["en"] or languages[""] > languages.total() / 10
         self._usual_language = "en" if is_english else max(languages, key=languages.__getitem__, default="")
 
@@ -148,7 +151,7 @@ def _closeness_of_edition(dead: Address, page: LivePage) -> tuple[bool, bool, tu
     return live.language == dead.language, live.version == dead.version, live.version or NEWEST, page.url
 
 
-def _keys(address: Address, titles: Iterable[Words]) -> Iterator[Hashable]:
+def _keys(address: Address, titles: Iterable[Words]) -> Iterator[tuple[Hashable, ...]]:
     """A page is a candidate for a dead address if they have a key in common."""
     name, folder = address.name, address.steps[:-1]
     yield "name", name

@@ -33,10 +33,10 @@ class Guess(NamedTuple):
 class Case:
     """One dead address, and what is known so far of its candidates."""
 
-    def __init__(self, address: Address, texts: Iterable[str], site: Candidates) -> None:
+    def __init__(self, address: Address, texts: Sequence[Words], site: Candidates) -> None:
         self.address = address
         self._site = site
-        self._texts: list[Words] = [words for words in dict.fromkeys(map(text_words, texts)) if words][:_MOST_TEXTS]
+        self._texts = texts
         self._scores: dict[str, float] = {}
         self.obvious = site.in_place_of(address)
         alike = [] if self.obvious else site.allowed(address, site.like(address, self._texts))
@@ -114,8 +114,15 @@ class Matcher:
     def study(self, dead: Mapping[str, Sequence[str]]) -> tuple[dict[str, Case], Patterns]:
         """The dead addresses that can be matched at all, and what they teach together."""
         addresses = {url: address for url in dead if (address := parse_address(url)) and address.steps}
-        site = Candidates({url: title for url, title in self._live.items() if url not in dead} if addresses else {})
-        cases = {url: Case(_best_reading(url, address, site), dead[url], site) for url, address in addresses.items()}
+        texts = {url: words_of_texts(dead[url]) for url in addresses}
+        readings = (
+            (reading, texts[url])
+            for url, address in addresses.items()
+            for reading in filter(None, (address, with_prefix_as_folder(url)))
+        )
+        live = {url: title for url, title in self._live.items() if url not in dead} if addresses else {}
+        site = Candidates(live, readings)
+        cases = {url: Case(_best_reading(url, address, site), texts[url], site) for url, address in addresses.items()}
         # Two spellings of one address are one witness.
         witnesses = {case.address.steps: case for case in cases.values()}
         patterns = Patterns(self._known)
@@ -128,6 +135,10 @@ class Matcher:
             ]
             patterns = Patterns([*self._known, *likely], witnesses)
         return cases, patterns
+
+
+def words_of_texts(texts: Iterable[str]) -> list[Words]:
+    return [words for words in dict.fromkeys(map(text_words, texts)) if words][:_MOST_TEXTS]
 
 
 def _best_reading(url: str, address: Address, site: Candidates) -> Address:
