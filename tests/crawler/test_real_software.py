@@ -136,3 +136,27 @@ def test_pages_named_by_a_hash_are_sampled_only_where_hashes_are_shortened(web, 
     site = web.site({**NO_FILES, "/": page(*links)}, fallback=page())
     crawl(site.url)
     assert (sum("/pack/" in path for path in site.paths) < len(hashes)) is is_sampled
+
+
+NUMBERED = {
+    "an old revision": ("/notes/history", "Notes", "all", []),
+    "an old revision that says noindex": ("/notes/history", "Revision 3", "noindex", []),
+    "a later part of a list": ("/notes/all", "Notes", "noindex", ["/gone"]),
+    "a year of a history": ("/notes/history", "The third year", "all", ["/gone"]),
+}
+
+
+@table("index, title, robots, expected", NUMBERED)
+def test_a_fault_in_a_numbered_revision_is_no_finding(web, index, title, robots, expected):
+    notes = Reply(body=html("Notes", body=f"<a href={index}>More</a>"))
+    third = Reply(body=html(title, body="<a href=/gone>Gone</a>"), headers={"X-Robots-Tag": robots})
+    site = web.site({"/": page("/notes"), "/notes": notes, index: page("/notes/3"), "/notes/3": third})
+    assert broken(site, crawl(site.url)) == expected
+
+
+@pytest.mark.parametrize("order", ["_sort_desc=c{}", "@sort=c{}", "order%5B0%5D=c{}&desc%5B0%5D=1"])
+def test_sort_orders_are_sampled_however_they_are_spelt(web, order):
+    table_page = page(*(f"/tools?{order.format(column)}" for column in range(20)))
+    site = web.site({**NO_FILES, "/": page("/tools")}, fallback=table_page)
+    crawl(site.url)
+    assert sum("?" in path for path in site.paths) == 5

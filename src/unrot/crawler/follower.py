@@ -5,7 +5,7 @@ from unrot.crawler.sampling import Brought
 from unrot.crawler.schedule import Schedule
 from unrot.crawler.scope import has_asset_suffix
 from unrot.crawler.site_state import SiteState
-from unrot.crawler.url_forms import Sort, first_page_of, form_of, names_a_view, subject_of
+from unrot.crawler.url_forms import Sort, first_page_of, form_of, names_a_view, page_numbered_by, subject_of
 from unrot.local.reader import Reading
 from unrot.model import Kind, RemoteTarget, Verdict
 from unrot.reasons import Reason
@@ -70,6 +70,8 @@ class Follower:
         site = self._site
         if url in site.listed or url == site.pages.first:
             return False
+        if self._is_numbered_revision(url, marks):
+            return True
         names_content = site.sampler.family_of(url) is None
         if marks and is_marked_as_generated(url, marks, names_content=names_content):
             # Many sites keep the later pages of a list or a thread from search engines.
@@ -82,6 +84,17 @@ class Follower:
         is_own_canonical = note.canonical == url and form.sort is not Sort.ARRANGED
         is_view = site.sampler.is_view(url) or (names_a_view(url) and site.pages.has_title_of(url, subject_of(url)))
         return form.is_special_page or (is_view and not is_own_canonical)
+
+    def _is_numbered_revision(self, url: str, marks: frozenset[str]) -> bool:
+        """`/notes/3` is one, if there is a `/notes/history`, and it says noindex or has the title of `/notes`."""
+        site, page = self._site, page_numbered_by(url)
+        if page is None:
+            return False
+        return any(
+            f"{page}/{word}{slash}" in site.admitted and (marks or site.pages.has_title_of(url, page + slash))
+            for slash in ("", "/")
+            for word in ("history", "revisions", "versions")
+        )
 
     def _meet_links(self, reading: Reading, *, is_counted: bool) -> list[RemoteTarget]:
         """Returns the targets that have not been requested yet."""

@@ -23,7 +23,8 @@ _DISPATCHER = lazy.pattern(r"a|act|action|do|op|cmd|task|view|mode|option|route|
 _HASH = "[0-9a-f]{40}(?:[0-9a-f]{24})?"  # of a commit
 # This and _HISTORICAL are matched against `name=value`, in lower case.
 _ARRANGING = lazy.pattern(
-    r"[_@]?(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column|asc|desc))?=\D.*|sort=\d|(?:asc|desc)=[01]"
+    r"[_@]?(?:sort|order)(?:[_-]?(?:by|on|order|dir|direction|field|key|column|asc|desc))?(?:\[\d*\])?=\D.*"
+    r"|sort=\d|(?:asc|desc)(?:\[\d*\])?=[01]"
     r"|\w+=(?:asc|desc)(?:ending)?|o=(?:-\d|-?\d(?:\.-?\d)+)"  # The last is a list of columns.
     r"|(?:limit|per_?page|page_?size)=\d+|print(?:able)?=(?:1|yes|true)|(?:replytocom|highlight|hilit)=.*"
     r"|(?:return_?to\w*|return_?url|back_?url|came_from|_changelist_filters)=.*"
@@ -162,6 +163,12 @@ def cites_another_page(url: str, page: str) -> bool:
     last_step = web.unescape(web.parsed(page).pathname).lower().rstrip("/").rpartition("/")[2]
     written = web.unescape(url).lower().removeprefix(web.origin_of(url))
     return form_of(url).sort is Sort.HISTORICAL and not all(name in written for name in own or [last_step])
+
+
+def page_numbered_by(url: str) -> str | None:
+    """`/notes` for `/notes/3`, which may be its third revision, its third part or an item in it."""
+    page, _, last_step = url.rstrip("/").rpartition("/")
+    return page if last_step.isdigit() and "?" not in page else None
 
 
 def names_a_view(url: str) -> bool:
