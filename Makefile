@@ -7,8 +7,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
 
+# Many tests start the command, or wait for a server. So the source is compiled first, and there are more workers than cores.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m pytest -q -n 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

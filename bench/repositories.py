@@ -26,7 +26,7 @@ class Repository(NamedTuple):
 
 
 REPOSITORIES = [
-    Repository("open-telemetry/opentelemetry.io", "dd5997c8b9fafbf72ea6b8059ade242d88b8f118", 6.5, 0, 0),
+    Repository("open-telemetry/opentelemetry.io", "dd5997c8b9fafbf72ea6b8059ade242d88b8f118", 6.5, 13, 280),
     Repository("knative/docs", "de125bfad88b6f8f5ff037866a5436d64051898f", 7.5, 83, 24),
     Repository("argoproj/argo-cd", "37ee0097cf851bc2dd7665fc081bbce61a7e836e", 9, 9, 0),
     Repository("medic/cht-docs", "47aa37b8bffd404a2ec86964b5f8e1d28080b164", 7.5, 4, 24),

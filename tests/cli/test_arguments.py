@@ -54,7 +54,10 @@ def test_a_command_accepts_the_settings_in_its_help_and_refuses_all_others(comma
 
 
 REFUSALS = {
-    "one command takes it": ("check --write", "--write is an option of `unrot fix`, not of `unrot check`"),
+    "one command takes it": (
+        "check --write",
+        "--write is an option of `unrot fix` and `unrot redirects`, not of `unrot check`",
+    ),
     "several take it": ("check --port s3cret", "of `unrot serve` and `unrot password`, not"),
     "no command is named": ("--webhook=s3cret", "--webhook is an option of `unrot monitor`, not of `unrot check`"),
     "a value with a space": ("report '--header=X-Key: s3cret'", "--header is an option of"),

@@ -8,25 +8,26 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import Enclosed, Syntax, blank_out, splice
 from unrot.extract.jsx import Attribute, Import, Scanner, Tag
 from unrot.extract.mdx import Script
 from unrot.model import Kind
 
-URL = re.compile(r"(?:https?:)?//[^\s/]|mailto:\S", re.IGNORECASE)
-PATH = re.compile(r"(?:\.{1,2}|[~@][\w-]*)?/[^{}<>*|$\\\n]*")
-FILE = re.compile(r"[^{}<>*|$\\:\s]*[^{}<>*|$\\:\s./]\.(?P<suffix>[A-Za-z][A-Za-z0-9]{0,7})(?:[?#]\S*)?")
+URL = lazy.pattern(r"(?:https?:)?//[^\s/]|mailto:\S", re.IGNORECASE)
+PATH = lazy.pattern(r"(?:\.{1,2}|[~@][\w-]*)?/[^{}<>*|$\\\n]*")
+FILE = lazy.pattern(r"[^{}<>*|$\\:\s]*[^{}<>*|$\\:\s./]\.(?P<suffix>[A-Za-z][A-Za-z0-9]{0,7})(?:[?#]\S*)?")
 # The link components of the common routers and documentation themes, which hand their address to the browser.
-_LINK_COMPONENTS = re.compile(
+_LINK_COMPONENTS = lazy.pattern(
     r"(?:Nuxt|Next|Router|Nav|VP|nuxt-|router-)?[Ll]ink|(?:Link)?(?:Card|Button)|Cards\.Card|A"
 )
 _HTML_ATTRIBUTES = {"href", "xlink:href", "src", "srcset", "imagesrcset", "poster", "data", "content", "style"}
-_COMPONENT_START = re.compile(r"<(?:[A-Z][\w.]*[a-z]|[a-z]+-)[\w.-]*+(?=[\s/>])|<script\b[^<>]*\bsetup\b[^<>]*>")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_TAKES_INDENTED_TEXT = re.compile(r" {0,3}(?:[<:]|[-*+] |\d+[.)] |!!!|\?\?\?|===|\{[{%])")
-_PROSE = re.compile(r"(?:caption|description|hint|label|message|summary|text|tip|title)$", re.IGNORECASE)
+_COMPONENT_START = lazy.pattern(r"<(?:[A-Z][\w.]*[a-z]|[a-z]+-)[\w.-]*+(?=[\s/>])|<script\b[^<>]*\bsetup\b[^<>]*>")
+_COMMENT = lazy.pattern(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_TAKES_INDENTED_TEXT = lazy.pattern(r" {0,3}(?:[<:]|[-*+] |\d+[.)] |!!!|\?\?\?|===|\{[{%])")
+_PROSE = lazy.pattern(r"(?:caption|description|hint|label|message|summary|text|tip|title)$", re.IGNORECASE)
 # A code span is matched too, so that a link within it is passed over.
-_MARKDOWN_LINK = re.compile(r"(?<=.)`[^`\n]{1,300}`|\]\((?P<destination>(?:\.{0,2}/|#|https?://)[^\s()<>{}$\\]*)\)")
+_MARKDOWN_LINK = lazy.pattern(r"(?<=.)`[^`\n]{1,300}`|\]\((?P<destination>(?:\.{0,2}/|#|https?://)[^\s()<>{}$\\]*)\)")
 _LONGEST_TAG = 20_000
 
 

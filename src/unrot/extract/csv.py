@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
+from unrot import lazy
 from unrot.extract.bare import find_bare
 from unrot.extract.content import PLAIN, Content, Mark, Syntax
 from unrot.extract.text import read_text
@@ -13,11 +14,11 @@ from unrot.model import Kind
 
 _SEPARATORS = "\t;,|"  # Where two fit alike, the earlier one is the less likely to be part of a cell.
 _SAMPLE = 2**16  # characters
-_DECLARED = re.compile(r'"?sep=(.)"?\n')  # Excel's first line
-_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+_DECLARED = lazy.pattern(r'"?sep=(.)"?\n')  # Excel's first line
+_QUOTED = lazy.pattern(r'"(?:[^"]++|"")*+"')
 # A cell that is one URL. It may end in a full stop, and the name of a file may hold spaces.
-_ONE_URL = re.compile(r"https?://[^\s/]+/(?:[^\s\"<>]*[\w)]\.|[^\"<>:?#.\n]* [^\"<>:?#.\n]*\.[a-zA-Z]\w{1,3})")
-_BETWEEN_URLS = re.compile(r"[,;|](?=https?://)")
+_ONE_URL = lazy.pattern(r"https?://[^\s/]+/(?:[^\s\"<>]*[\w)]\.|[^\"<>:?#.\n]* [^\"<>:?#.\n]*\.[a-zA-Z]\w{1,3})")
+_BETWEEN_URLS = lazy.pattern(r"[,;|](?=https?://)")
 
 
 def read_csv(chunks: Iterable[bytes], charset: str | None = None, syntax: Syntax = PLAIN) -> Content:

@@ -3,8 +3,10 @@
 import html
 import re
 
-_REFERENCE = re.compile(r"&#?\w+;")
-_LONG_NUMBER = re.compile(r"&#(\d{8,})")
+from unrot import lazy
+
+_REFERENCE = lazy.pattern(r"&#?\w+;")
+_LONG_NUMBER = lazy.pattern(r"&#(\d{8,})")
 
 
 def unescape(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.components import FILE, PATH, URL, Prop
 from unrot.extract.content import Enclosed
 from unrot.extract.markdown import FRONT_MATTER
@@ -12,13 +13,13 @@ from unrot.model import Kind
 _IMAGES = "image|img|cover|thumbnail|thumb|banner|logo|icon|favicon|avatar|poster|photo|picture|screenshot|teaser|src"
 _LINKS = "link|href|url"
 # These match the last words of a key, such as `og_image`, `coverImage` and `image.path`.
-_IMAGE_KEY = re.compile(rf"(?:^| )(?:{_IMAGES})s?(?: (?:path|file|url|light|dark|feature))?$")
-_LINK_KEY = re.compile(rf"(?:^| )(?:{_LINKS})s?$|^redirect to$")
-_WORTH_PARSING = re.compile(rf"(?:{_IMAGES}|{_LINKS}|redirect.to)[\w\"'-]{{0,8}}[ \t]*[:=\].]")
-_LINK_IN_TEXT = re.compile(r"""\]\((?P<markdown>/\w[^\s(){}]*)\)|\s(?:href|src)="(?P<html>/\w[^\s"{}]*)\"""")
-_MEDIA = re.compile(r"\.(?:a?png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm)(?:[?#]\S*)?$", re.IGNORECASE)
+_IMAGE_KEY = lazy.pattern(rf"(?:^| )(?:{_IMAGES})s?(?: (?:path|file|url|light|dark|feature))?$")
+_LINK_KEY = lazy.pattern(rf"(?:^| )(?:{_LINKS})s?$|^redirect to$")
+_WORTH_PARSING = lazy.pattern(rf"(?:{_IMAGES}|{_LINKS}|redirect.to)[\w\"'-]{{0,8}}[ \t]*[:=\].]")
+_LINK_IN_TEXT = lazy.pattern(r"""\]\((?P<markdown>/\w[^\s(){}]*)\)|\s(?:href|src)="(?P<html>/\w[^\s"{}]*)\"""")
+_MEDIA = lazy.pattern(r"\.(?:a?png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm)(?:[?#]\S*)?$", re.IGNORECASE)
 # These say where the page itself is published, or that it was published there once.
-_OWN_ADDRESS = re.compile(r"^url$|perma ?link|canonical|^(?:og|old|original|base|site) url$|^cascade .*url$")
+_OWN_ADDRESS = lazy.pattern(r"^url$|perma ?link|canonical|^(?:og|old|original|base|site) url$|^cascade .*url$")
 _DEEPEST = 30
 
 

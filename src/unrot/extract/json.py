@@ -6,6 +6,7 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.bare import find_bare
 from unrot.extract.content import (
@@ -20,8 +21,8 @@ from unrot.extract.content import (
 from unrot.model import Span
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-TOKEN = re.compile(rf"({_STRING})(\s*:)?|[{{}}\[\]]")
-_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+TOKEN = lazy.pattern(rf"({_STRING})(\s*:)?|[{{}}\[\]]")
+_ESCAPE = lazy.pattern(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 
 
 class Strings:

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Mark
 from unrot.model import Kind
 
@@ -16,8 +17,8 @@ _PROPERTIES = {
     *("installUrl", "sameAs", "item", "mainEntityOfPage", "license", "acquireLicensePage", "hasMap", "hasMenu", "menu"),
 }
 # A parser would give no places. A string that is followed by a colon is a key, and a list's values share their key.
-_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)(?:"(\s*+:)?|\Z)', re.DOTALL)
-_ADDRESS = re.compile(r"(?:https?://|/)[^\s{}]*")
+_STRING = lazy.pattern(r'"((?:[^"\\]++|\\.)*+)(?:"(\s*+:)?|\Z)', re.DOTALL)
+_ADDRESS = lazy.pattern(r"(?:https?://|/)[^\s{}]*")
 
 
 def find_addresses(text: str) -> Iterator[Mark]:

@@ -7,18 +7,19 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.entities import unescape
 
 _STRING = r""" "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' """
-_TAG_START = re.compile(r"<(?P<closes>/\s*)?(?:(?P<name>[^\W\d][\w$.-]*+(?::[\w-]++)?)(?=[\s/>{])|(?=>))")
+_TAG_START = lazy.pattern(r"<(?P<closes>/\s*)?(?:(?P<name>[^\W\d][\w$.-]*+(?::[\w-]++)?)(?=[\s/>{])|(?=>))")
 # Vue's `@click`, `:href` and `#slot`, and HTML's values without quotes, are read too.
 _ATTRIBUTE = r"""
     (?: (?P<end>/\s*>|>) | (?P<spread>\{)
       | (?P<name>[\w$@:\#][\w$.:\[\]-]*+)
         (?: \s*+=\s*+ (?: "(?P<double>[^"]*+)" | '(?P<single>[^']*+)' | (?P<code>\{) | (?P<bare>[^\s"'<>`]++) ) )? )
 """
-_LITERAL = re.compile(r"""\{\s*+(?:"([^"\\\n]*+)"|'([^'\\\n]*+)'|`([^`\\$\n]*+)`)\s*+\}""")
-_CODE_TOKEN = re.compile(
+_LITERAL = lazy.pattern(r"""\{\s*+(?:"([^"\\\n]*+)"|'([^'\\\n]*+)'|`([^`\\$\n]*+)`)\s*+\}""")
+_CODE_TOKEN = lazy.pattern(
     rf"""
       (?<![\w$.]) (?: (?:require|import) \s*+\(\s*+ (?P<called>{_STRING}) (?=\s*+[,)])
                     | (?:from|import) \s*+ (?P<imported>{_STRING}) )
@@ -27,11 +28,11 @@ _CODE_TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_TEMPLATE_TOKEN = re.compile(r"\\.|`|\$\{", re.DOTALL)
-_CHILD = re.compile(r"[<{]")
-_REGULAR_EXPRESSION = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,500}+/")
+_TEMPLATE_TOKEN = lazy.pattern(r"\\.|`|\$\{", re.DOTALL)
+_CHILD = lazy.pattern(r"[<{]")
+_REGULAR_EXPRESSION = lazy.pattern(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,500}+/")
 # After these a `<` starts a tag and a `/` a regular expression. Elsewhere they are operators.
-_BEFORE_A_VALUE = re.compile(r"(?:[(\[{,;:?=!&|>]|\breturn|\bdefault|\*/|\n)\s*\Z")
+_BEFORE_A_VALUE = lazy.pattern(r"(?:[(\[{,;:?=!&|>]|\breturn|\bdefault|\*/|\n)\s*\Z")
 _DEEPEST = 100
 _SHORT_REACH = 300
 

@@ -26,20 +26,20 @@ from unrot.extract.markdown import FRONT_MATTER, read_markdown
 from unrot.extract.mdx import FILLER, Script, dedented, split_mdx
 from unrot.model import Doubt, Kind, Link, Span
 
-_FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+:]|\d+[.)]) ++)?(`{3,}+(?=[^`\n]*$)|~{3,}+)(.*)$", re.MULTILINE)
+_FENCE = lazy.pattern(r"^[ \t>]*+(?:(?:[-*+:]|\d+[.)]) ++)?(`{3,}+(?=[^`\n]*$)|~{3,}+)(.*)$", re.MULTILINE)
 _FENCE_SIGNS, _BACKTICKS = re.compile(r"(?:```|~~~).*"), re.compile(r"```.*")
 # It starts with its backtick and has the usual short span first, which makes it five times as fast.
-_CODE_SPAN = re.compile(
+_CODE_SPAN = lazy.pattern(
     r"`(?<![`\\]`)(?:[^`\n]{1,600}+`(?!`)|(`{0,2})(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,600}?(?<!`)`\1(?!`))"
 )
-_INLINE_MARKUP = re.compile(r"[\\`*_\[<&~$\0]")
+_INLINE_MARKUP = lazy.pattern(r"[\\`*_\[<&~$\0]")
 # Inside template syntax these would end a destination, so they cross the parser as private-use characters.
 _SIGNS = " ()<>|\"'"
 _SHIELDS = "".join(chr(0xF8E0 + number) for number in range(len(_SIGNS)))
 _SHIELD, _UNSHIELD = str.maketrans(_SIGNS, _SHIELDS), str.maketrans(_SHIELDS, _SIGNS)
-_ATTRIBUTES = re.compile(r"\{(?![{%]):?[^{}\n]{0,200}\}")
-_ID = re.compile(r"""(?:[{:\s]#|\bid=["']?)([^\s{}"'*]+)""")
-_ATX = re.compile(r"^[ \t>]*+(#{1,6})(?!#)[ \t]*+(.+)$", re.MULTILINE)
+_ATTRIBUTES = lazy.pattern(r"\{(?![{%]):?[^{}\n]{0,200}\}")
+_ID = lazy.pattern(r"""(?:[{:\s]#|\bid=["']?)([^\s{}"'*]+)""")
+_ATX = lazy.pattern(r"^[ \t>]*+(#{1,6})(?!#)[ \t]*+(.+)$", re.MULTILINE)
 
 _HOLDS_MARKDOWN = lazy.signed(
     r"^[ \t]*(?:<(?!a )\w+[^<>\n]* markdown\b[^<>\n]*>|</(?:div|details|figure|table)>)[ \t]*$",

@@ -15,26 +15,26 @@ from unrot.extract.jsx import Import, Scanner, Tag
 
 # Stands for what was taken out of a paragraph. Spaces would change a heading's text, and could end the paragraph.
 FILLER = "\x01"
-_SIGN = re.compile(r"\\.|``*|~~~+|<|\{|\$\$+|\][(:]|://[^\s<`\]]*|\n(?=import|export)")
+_SIGN = lazy.pattern(r"\\.|``*|~~~+|<|\{|\$\$+|\][(:]|://[^\s<`\]]*|\n(?=import|export)")
 _CONTAINERS = r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t])*+"
-_LINE_START = re.compile(_CONTAINERS)
-_HEADING_START = re.compile(rf"{_CONTAINERS}#{{1,6}}[ \t]")
-_DEFINITION_START = re.compile(rf"{_CONTAINERS}\[(?!\^)[^\]]+")
-_LIST_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)]) +")
-_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
-_PARAGRAPH_END = re.compile(r"\n[ \t>]*+(?:\n|```|~~~)|\Z")
-_BLOCK_START = re.compile(r"\n[ \t>]*+(?:\n|```|~~~|[-*+] |\d+[.)] |#+ |\||</?[A-Za-z][^<>\n]*+>[ \t]*+\n)|\Z")
-_STATEMENT = re.compile(
+_LINE_START = lazy.pattern(_CONTAINERS)
+_HEADING_START = lazy.pattern(rf"{_CONTAINERS}#{{1,6}}[ \t]")
+_DEFINITION_START = lazy.pattern(rf"{_CONTAINERS}\[(?!\^)[^\]]+")
+_LIST_ITEM = lazy.pattern(r"[ \t]*+(?:[-*+]|\d{1,9}[.)]) +")
+_LINE_END = lazy.pattern(r"[ \t]*+(?:\n|\Z)")
+_PARAGRAPH_END = lazy.pattern(r"\n[ \t>]*+(?:\n|```|~~~)|\Z")
+_BLOCK_START = lazy.pattern(r"\n[ \t>]*+(?:\n|```|~~~|[-*+] |\d+[.)] |#+ |\||</?[A-Za-z][^<>\n]*+>[ \t]*+\n)|\Z")
+_STATEMENT = lazy.pattern(
     r"""import\s*(?:[{*"']|[\w$]+\s*(?:,\s*[{*]|from\s*["'])|type\s+[{\w])"""
     r"|export\s+(?:[{*]|(?:const|let|var|default|function|async|class)\b)"
 )
-_DESTINATION = re.compile(
+_DESTINATION = lazy.pattern(
     r"""\s*+(?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\)){0,2000}+)(?:\s++(?:"[^"\n]*+"|'[^'\n]*+'))?\s*+\)"""
 )
-_DEFINED = re.compile(r"[ \t]*+\n?[ \t]*+(?:<[^<>\n]*+>|[^\s<]++)(?=[ \t]*+(?:\n|\Z|[\"'(]))")
-_AUTOLINK = re.compile(r"<(?:[A-Za-z][\w+.-]+:[^\s<>]*+|[\w.+-]++@[\w.-]++)>")
-_RAW_TEXT = re.compile(r"(?!\s*\{)(?:[^<]|<(?!/?s(?:cript|tyle)))*+</s(?:cript|tyle)>")
-_ID_COMMENT = re.compile(r"\{/\* *#")
+_DEFINED = lazy.pattern(r"[ \t]*+\n?[ \t]*+(?:<[^<>\n]*+>|[^\s<]++)(?=[ \t]*+(?:\n|\Z|[\"'(]))")
+_AUTOLINK = lazy.pattern(r"<(?:[A-Za-z][\w+.-]+:[^\s<>]*+|[\w.+-]++@[\w.-]++)>")
+_RAW_TEXT = lazy.pattern(r"(?!\s*\{)(?:[^<]|<(?!/?s(?:cript|tyle)))*+</s(?:cript|tyle)>")
+_ID_COMMENT = lazy.pattern(r"\{/\* *#")
 _WIDE_GAP = lazy.signed(
     r"(?m)^((?:(?:>|[-*+]|\d{1,9}[.)]) ){1,9}) (?= {3,}+(?![-*+] |\d+[.)] |>)\S)",
     signs=(">     ", "-     ", "*     ", "+     ", ".     ", ")     "),

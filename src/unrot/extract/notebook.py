@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.content import (
     PLAIN,
@@ -27,7 +28,7 @@ _CELL_PATH = ['"cells"', ""]
 _SOURCE_PATH = [*_CELL_PATH, '"source"']
 # Jupyter takes math out before it reads the Markdown, and puts it back as it was written. Math ends with its paragraph.
 _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
-_MATH = re.compile(
+_MATH = lazy.pattern(
     rf"""
       (?<!`)(?P<ticks>`++) {_IN_PARAGRAPH}{{1,2000}}? (?P=ticks)
     | (?P<math>
@@ -41,7 +42,7 @@ _MATH = re.compile(
     """,
     re.VERBOSE,
 )
-_PRICES = re.compile(r"\$\d[^$]*+\$\d")
+_PRICES = lazy.pattern(r"\$\d[^$]*+\$\d")
 # In math, the signs of Markdown cross the parser as private-use characters.
 _SIGNS = "$[]*_\\<&|@"
 _SHIELDS = "".join(chr(0xF8D0 + number) for number in range(len(_SIGNS)))

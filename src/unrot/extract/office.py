@@ -7,6 +7,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.bare import find_bare
 from unrot.extract.content import PLAIN, Content, Syntax, decode, from_links
@@ -14,29 +15,29 @@ from unrot.extract.entities import unescape
 from unrot.extract.formats import LARGEST_DOCUMENT
 from unrot.model import Kind, Link
 
-_PARTS = re.compile(
+_PARTS = lazy.pattern(
     r"word/(?:document|footnotes|endnotes|comments|header|footer)\d*\.xml|xl/worksheets/[^/]+\.xml|xl/sharedStrings\.xml"
     r"|ppt/(?:slides/slide|notesSlides/notesSlide)(\d+)\.xml|content\.xml"
 )
-_BLOCK_END = re.compile(r"</(?:w:p|a:p|text:p|text:h)>|<(?:w:p|text:p)(?: [^<>]*)?/>")
+_BLOCK_END = lazy.pattern(r"</(?:w:p|a:p|text:p|text:h)>|<(?:w:p|text:p)(?: [^<>]*)?/>")
 # Deleted text, the copy of a text box that is kept for old programs, a reading aid, and a drawing's numbers.
-_UNSEEN = re.compile(
+_UNSEEN = lazy.pattern(
     r"<(/?)(w:del|w:moveFrom|text:tracked-changes|mc:Fallback|rPh|w:fldData|wp:posOffset|wp:align|wp14:pct\w+)"
     r"(?: [^<>]*+)?(?<!/)>"
 )
-_BREAK = re.compile(
+_BREAK = lazy.pattern(
     r"<(?:w:br|w:cr|w:tab|a:br|text:s|text:tab|text:line-break|text:note|text:p|w:p|office:annotation|dc:date)[ />]"
 )
-_RAISED = re.compile(r'baseline="[1-9]|w:val="superscript"')  # A footnote's number is no part of the URL before it.
-_TAG = re.compile(r"<[^<>]*>")
-_TAG_AND_TEXT = re.compile(r"(<[^<>]*>)([^<]*)")
-_FIELD_LINK = re.compile(r'\s*(?:HYPERLINK|INCLUDEPICTURE)\s+(?:\\[a-z]\s+)*?"?(?P<url>\w\w+:[^"\s]+)', re.IGNORECASE)
-_FIELD_ANCHOR = re.compile(r'\\l\s+"([^"]+)"')
+_RAISED = lazy.pattern(r'baseline="[1-9]|w:val="superscript"')  # A footnote's number is no part of the URL before it.
+_TAG = lazy.pattern(r"<[^<>]*>")
+_TAG_AND_TEXT = lazy.pattern(r"(<[^<>]*>)([^<]*)")
+_FIELD_LINK = lazy.pattern(r'\s*(?:HYPERLINK|INCLUDEPICTURE)\s+(?:\\[a-z]\s+)*?"?(?P<url>\w\w+:[^"\s]+)', re.IGNORECASE)
+_FIELD_ANCHOR = lazy.pattern(r'\\l\s+"([^"]+)"')
 # Only a whole argument is an address. One that is joined to a cell is the start of one.
-_FORMULA_LINK = re.compile(r'(?:HYPERLINK|IMAGE|WEBSERVICE)\(\s*"(\w\w+:[^"]+)"\s*[,;)]', re.IGNORECASE)
-_CELL = re.compile(r"<c\b([^<>]*+)(?<!/)>((?:[^<]++|<(?!/?c\b))*+)</c>")
-_CELL_PART = re.compile(r"<(f|v|t)(?: [^<>]*+)?(?<!/)>([^<]*)")
-_ODF_ROW_OR_SLIDE = re.compile(r"(?=<(?:table:table-row|draw:page|table:table)[ >])")
+_FORMULA_LINK = lazy.pattern(r'(?:HYPERLINK|IMAGE|WEBSERVICE)\(\s*"(\w\w+:[^"]+)"\s*[,;)]', re.IGNORECASE)
+_CELL = lazy.pattern(r"<c\b([^<>]*+)(?<!/)>((?:[^<]++|<(?!/?c\b))*+)</c>")
+_CELL_PART = lazy.pattern(r"<(f|v|t)(?: [^<>]*+)?(?<!/)>([^<]*)")
+_ODF_ROW_OR_SLIDE = lazy.pattern(r"(?=<(?:table:table-row|draw:page|table:table)[ >])")
 
 
 def read_office(data: bytes, charset: str | None = None, syntax: Syntax = PLAIN) -> Content:

@@ -2,10 +2,10 @@
 
 import io
 import logging
-import re
 from collections.abc import Iterator
 from typing import Any
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.bare import find_bare
 from unrot.extract.content import PLAIN, Content, Syntax, from_links
@@ -14,8 +14,8 @@ from unrot.model import Kind, Link
 _FULL_LINE = 60  # characters. A URL that ends a line this long may go on in the next.
 _LEAST_FILL = 0.8  # Letters differ in width, so full lines differ in length.
 _NO_LAST_CHARACTER = ("-", "_", "&", "%", "~", "+", "\xad")
-_STARTS_AN_ITEM = re.compile(r"https?://|[•◦▪–*\ue000-\uf8ff]|-$|\[\d+\]|\d+[.)]$")
-_CAPITALIZED = re.compile(r"[A-Z][a-z]*[,:]?")
+_STARTS_AN_ITEM = lazy.pattern(r"https?://|[•◦▪–*\ue000-\uf8ff]|-$|\[\d+\]|\d+[.)]$")
+_CAPITALIZED = lazy.pattern(r"[A-Z][a-z]*[,:]?")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "˜": "~", "∼": "~"})
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import PLAIN, Content, Enclosed, Mark, Syntax, decode, from_marks
 from unrot.extract.encoding import UNFIT
 from unrot.extract.rst_blocks import NAME, Blocks, Text, read_blocks
@@ -18,10 +19,10 @@ from unrot.extract.slugs import docutils_id
 from unrot.model import Doubt, Kind
 
 TERM = "term-"  # A glossary term is looked up among the labels, with this before its name.
-_MAY_LINK = re.compile(r"[`_@]|://")
-_EMBEDDED = re.compile(r"(?:^|(?<=\s))<(?!\s)((?:[^<>\0]|\0.)++)(?<!\s)>\Z", re.DOTALL)
-_ROLE_TARGET = re.compile(r"(?<=[^\\])<([^<]*)>\Z")
-_REFERENCE = re.compile(rf"({NAME})_|`(.+)`_", re.DOTALL)
+_MAY_LINK = lazy.pattern(r"[`_@]|://")
+_EMBEDDED = lazy.pattern(r"(?:^|(?<=\s))<(?!\s)((?:[^<>\0]|\0.)++)(?<!\s)>\Z", re.DOTALL)
+_ROLE_TARGET = lazy.pattern(r"(?<=[^\\])<([^<]*)>\Z")
+_REFERENCE = lazy.pattern(rf"({NAME})_|`(.+)`_", re.DOTALL)
 
 
 class Role(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract import rst_tables
 from unrot.extract.rst_directives import FIELD, Directive, Holds, split_directive, what_it_holds
 from unrot.extract.rst_lines import Line, Passage, margin_of
@@ -17,8 +18,8 @@ NAME = r"[^\W_]++(?:[-._+:][^\W_]++)*+"
 _DEEPEST = 50
 _ENUMERATOR = r"(?:\d+|[a-zA-Z#]|[ivxlcdm]+|[IVXLCDM]+)"
 _OPTION = r"(?:[-+][a-zA-Z0-9] ?|(?:--|/)[a-zA-Z0-9][\w-]*+[ =]?)(?:[a-zA-Z][\w-]*+|<[^<>]+>)?"
-_RULE = re.compile(r"([!-/:-@\[-`{-~])\1*+$")
-_START = re.compile(
+_RULE = lazy.pattern(r"([!-/:-@\[-`{-~])\1*+$")
+_START = lazy.pattern(
     rf"""(?P<bullet>[-+*•‣⁃](?:\s+|$))
     |(?P<enumerator>(?:\({_ENUMERATOR}\)|{_ENUMERATOR}[.)])(?:\s+|$))
     |(?P<explicit>\.\.(?:\s+|$))
@@ -29,11 +30,11 @@ _START = re.compile(
     |(?P<simple>=+(?:[ ]+=+)+$)""",
     re.VERBOSE,
 )
-_OPTIONS = re.compile(rf"{_OPTION}(?:, {_OPTION})*+  +")
-_FOOTNOTE = re.compile(rf"\[(#?{NAME}|#|\*)\](?:\s+|$)")
-_TARGET = re.compile(r"_(?:_|`((?:[^`\\]|\\.)++)`|(?![ `])((?:[^\\]|\\.)+?)) ?:(?:\s+|$)", re.DOTALL)
-_DIRECTIVE = re.compile(rf"(?:\|(?! )[^|]+\|\s+)?({NAME}) ?::(?:\s+|$)")
-_LONE_SUBSTITUTION = re.compile(r"\|[^|]+\|$")
+_OPTIONS = lazy.pattern(rf"{_OPTION}(?:, {_OPTION})*+  +")
+_FOOTNOTE = lazy.pattern(rf"\[(#?{NAME}|#|\*)\](?:\s+|$)")
+_TARGET = lazy.pattern(r"_(?:_|`((?:[^`\\]|\\.)++)`|(?![ `])((?:[^\\]|\\.)+?)) ?:(?:\s+|$)", re.DOTALL)
+_DIRECTIVE = lazy.pattern(rf"(?:\|(?! )[^|]+\|\s+)?({NAME}) ?::(?:\s+|$)")
+_LONE_SUBSTITUTION = lazy.pattern(r"\|[^|]+\|$")
 
 
 class Text(NamedTuple):

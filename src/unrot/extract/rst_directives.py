@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.rst_lines import Line, Passage
 from unrot.model import Doubt
 
-FIELD = re.compile(r":(?![: ])((?:[^:\\]|\\.|:(?![ `]|$))*+)(?<! ):(?:\s+|$)")
+FIELD = lazy.pattern(r":(?![: ])((?:[^:\\]|\\.|:(?![ `]|$))*+)(?<! ):(?:\s+|$)")
 
 
 class Holds(Enum):

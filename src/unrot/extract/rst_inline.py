@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.bare import find_bare
 from unrot.extract.content import Mark
 from unrot.extract.rst_blocks import NAME
 from unrot.model import Kind
 
 # As in docutils, a backslash becomes a null character, so that patterns can tell what is escaped.
-_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
+_ESCAPE = lazy.pattern(r"\\(.?)", re.DOTALL)
 _AFTER = r"""(?=[\s\0\\.,;!?\-/:"')>\]}]|[^\w\0-\x7f]|\Z)"""
-_SIGN = re.compile(rf"\*\*?|``?|\||_(?:`|_?{_AFTER})")
+_SIGN = lazy.pattern(rf"\*\*?|``?|\||_(?:`|_?{_AFTER})")
 _ENDS = {
     "**": re.compile(rf"(?<![\s\0])\*\*{_AFTER}"),
     "*": re.compile(rf"(?<![\s\0])\*{_AFTER}"),
@@ -24,13 +25,13 @@ _ENDS = {
     "`": re.compile(rf"(?:(?<![\s\0])|(?<=\0\s))`(?::(?P<role>{NAME}):)?(?P<underscores>_{{0,2}}){_AFTER}"),
 }
 # These two are matched backwards, from the sign that ends them.
-_ROLE = re.compile(rf":{NAME}:")
-_WORD = re.compile(rf"\](?:{NAME}#?|\*|#)\[|{NAME}")
+_ROLE = lazy.pattern(rf":{NAME}:")
+_WORD = lazy.pattern(rf"\](?:{NAME}#?|\*|#)\[|{NAME}")
 _LONGEST_NAME = 200
 _PAIRS = dict(zip("\"'(<[{‘“«", "\"')>]}’”»", strict=True))
 _URL_CHARACTER = r"[-_.!~*'()\[\];/:@&=+$,%a-zA-Z0-9\0]"
 _URL_PART = rf"{_URL_CHARACTER}*(?:[_~*/=+a-zA-Z0-9]|{_URL_CHARACTER}(?=>))"
-_URL = re.compile(rf"{_URL_PART}(?:\?{_URL_PART})?(?:#{_URL_PART})?{_AFTER}")
+_URL = lazy.pattern(rf"{_URL_PART}(?:\?{_URL_PART})?(?:#{_URL_PART})?{_AFTER}")
 _LONGEST_URL = 2000
 
 

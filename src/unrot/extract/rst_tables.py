@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from unrot import lazy
 from unrot.extract.rst_lines import Line, Passage, line_at
 
 Cell: TypeAlias = list[Line]
-SIMPLE_BORDER = re.compile(r"=+(?: +=+)*$")
-_COLUMN_SPANS = re.compile(r"-[ -]*$|=[ =]*$")
+SIMPLE_BORDER = lazy.pattern(r"=+(?: +=+)*$")
+_COLUMN_SPANS = lazy.pattern(r"-[ -]*$|=[ =]*$")
 
 
 class _Row:

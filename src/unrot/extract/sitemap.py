@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.errors import InputError
 from unrot.extract.content import Cursor, blank_out, decode
 from unrot.extract.encoding import xml_encoding
@@ -13,11 +14,11 @@ from unrot.extract.formats import looks_like_html
 
 LARGEST_SITEMAP = 50 * 2**20  # sitemaps.org, after decompression
 _TEXT = r"\s*+(?:<!\[CDATA\[(?P<cdata>[^\]]*+)|(?P<text>[^<]*+))"
-_LOCATION = re.compile(rf"<(?:(?!image|video|news)\w+:)?loc>{_TEXT}")
-_FEED_LINK = re.compile(rf"""<link(?:>{_TEXT}|(?![^<>]*rel=["']self)[^<>]*?href=["'](?P<href>[^"']*+))""")
-_ROOT = re.compile(r"<(?:\w+:)?(urlset|sitemapindex|rss|feed)(?![\w-])")
-_LINE = re.compile(r"^[ \t]*(?P<line>https?://.*)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LOCATION = lazy.pattern(rf"<(?:(?!image|video|news)\w+:)?loc>{_TEXT}")
+_FEED_LINK = lazy.pattern(rf"""<link(?:>{_TEXT}|(?![^<>]*rel=["']self)[^<>]*?href=["'](?P<href>[^"']*+))""")
+_ROOT = lazy.pattern(r"<(?:\w+:)?(urlset|sitemapindex|rss|feed)(?![\w-])")
+_LINE = lazy.pattern(r"^[ \t]*(?P<line>https?://.*)", re.MULTILINE)
+_COMMENT = lazy.pattern(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 class Sitemap(NamedTuple):

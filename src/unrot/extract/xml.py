@@ -2,13 +2,14 @@
 
 import re
 
+from unrot import lazy
 from unrot.extract.bare import find_bare
 from unrot.extract.content import PLAIN, Content, Syntax, blank_out, decode, from_marks
 from unrot.extract.encoding import xml_encoding
 from unrot.extract.entities import unescape
 
 # Namespaces, schema locations and a feed's ids are names, not links. An escaped quote or bracket ends a URL.
-_XML_NAMES = re.compile(
+_XML_NAMES = lazy.pattern(
     r"""<!--.*?(?:-->|\Z)|<!DOCTYPE[^>]*|(?:xmlns(?::[\w.-]+)?|chemaLocation)\s*=\s*["'][^"']*"""
     r'|<guid [^>]*"false">[^<]*'
     r"|<id>[^<]*|&(?:quot|lt|gt);",

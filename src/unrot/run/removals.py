@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from unrot import lazy
 from unrot.errors import InputError, UsageError
 from unrot.extract.failures import as_input_error
 from unrot.extract.markdown import FRONT_MATTER
@@ -21,7 +22,7 @@ from unrot.sites.site import MARKDOWN
 from unrot.urls import paths
 from unrot.workspace.past_tree import PastTree
 
-_ABOUT_REDIRECTS = re.compile("redirect|alias|rewrite", re.IGNORECASE)
+_ABOUT_REDIRECTS = lazy.pattern("redirect|alias|rewrite", re.IGNORECASE)
 _SETTINGS_SUFFIXES = ("", "js", "mjs", "cjs", "ts", "mts", "json", "yml", "yaml", "toml", "py", "rb", "txt", "conf")
 
 

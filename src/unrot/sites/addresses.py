@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.html import read_outline
 from unrot.model import Kind, Outcome
 from unrot.sites.generator import Generator
@@ -27,8 +28,8 @@ _LONGEST_WAIT = 10  # seconds, before a page that refreshes counts as one to be 
 _NOT_PAGES = ("css", "js", "json", "xml", "txt")
 _FEEDS = ("rss", "atom", "xml")
 # A regular expression from the checkout could take for ever, so only a wildcard or a choice of words is tried.
-_EXPRESSION = re.compile(r"\((?!\.[*+]\)|[\w|-]+\))")
-_PATTERN = re.compile(r"[*(]|:[A-Za-z_]|\$\d")
+_EXPRESSION = lazy.pattern(r"\((?!\.[*+]\)|[\w|-]+\))")
+_PATTERN = lazy.pattern(r"[*(]|:[A-Za-z_]|\$\d")
 # These builds refuse a target that is no page, even if another rule would send the reader on from there.
 _NEED_A_PAGE = (Form.REDIRECT_MAPS, Form.DOCUSAURUS, Form.GITBOOK)
 _HAVE_PATTERNS = (Form.NEXT, Form.MINTLIFY)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from unrot import lazy
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.near_misses import nearly_names_a_page
 from unrot.sites.settings.value import Setting
@@ -10,7 +11,7 @@ from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_PRODUCTS_PAGE = re.compile(r"app|careers|console|contact|dashboard|log-?in|pricing|register|sign-?(?:in|up)")
+_PRODUCTS_PAGE = lazy.pattern(r"app|careers|console|contact|dashboard|log-?in|pricing|register|sign-?(?:in|up)")
 
 
 def needing_base(site: Generator, link: str, resolved: ResolvedPath) -> ResolvedPath:

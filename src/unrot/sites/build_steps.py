@@ -2,17 +2,18 @@
 
 import re
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_SCRIPT = re.compile(
+_SCRIPT = lazy.pattern(
     r"(?i)makefile|justfile|taskfile\.ya?ml|\.readthedocs\.ya?ml|\.gitlab-ci\.yml|netlify\.toml|.*\.sh"
 )
 _SCRIPT_NAMES = ("package.json", "pyproject.toml", "tox.ini", "noxfile.py", "tasks.py", "duties.py")
 _FOLDERS_OF_SCRIPTS = (".github/workflows", "scripts", "script", "ci")
 # The last path of a command that copies, and the one after a redirection or an option for output.
-_WRITTEN = re.compile(
+_WRITTEN = lazy.pattern(
     r"""\b(?:cp|ln|mv|rsync|copy\w*)[ (][^\n;&|]{1,300}[ ,]["']?([\w.$/{}-]+)["')]*[ \t,]*(?=$|[;&|])"""
     r"""|(?: >>?| -o| --out[\w-]*[ =]|\btee) *["']?([\w.$/{}-]+)""",
     re.MULTILINE,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.settings.data import parse
 from unrot.sites.settings.value import ABSENT, Setting, Unreadable
@@ -13,8 +14,8 @@ from unrot.urls import paths
 # An import of Markdown, whose headings become the page's.
 MARKDOWN_IMPORT = r"""^import\s[^'";]{1,300}?\sfrom\s*['"]([^#'"\n]+\.mdx?)['"]"""
 _SUFFIXES = ("js", "jsx", "ts", "tsx", "mjs", "mts", "cjs", "json")
-_STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[}\]])')
-_BRACES = re.compile(r"\{([^{}]*)\}")
+_STRING_OR_EXTRA = lazy.pattern(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[}\]])')
+_BRACES = lazy.pattern(r"\{([^{}]*)\}")
 _MOST_GLOBS = 200
 
 

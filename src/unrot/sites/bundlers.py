@@ -1,7 +1,6 @@
 """What a bundler or a build step makes of a link in HTML or CSS that names no file in the checkout."""
 
-import re
-
+from unrot import lazy
 from unrot.model import Verdict
 from unrot.reasons import Reason
 from unrot.sites.site import ResolvedPath, unsettled
@@ -10,18 +9,18 @@ from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
 
 _IN_A_PACKAGE = Verdict.skipped(Reason.PLACEHOLDER, "a bundler finds it in a package or by an alias")
-_ALIAS = re.compile(r"[~@$]|/@|%[\w.]+%|(?:.*/)?(?:node_modules|bower_components|webjars)/")
+_ALIAS = lazy.pattern(r"[~@$]|/@|%[\w.]+%|(?:.*/)?(?:node_modules|bower_components|webjars)/")
 # A framework or a host answers at these addresses by itself.
-_SERVED_BY_A_PROGRAM = re.compile(
+_SERVED_BY_A_PROGRAM = lazy.pattern(
     r"/?(?:socket\.io|engine\.io|_framework|_content|_vercel|__|cdn-cgi|\.netlify)/|cordova\.js"
     r"|flutter(?:_bootstrap)?\.js|main\.dart\.js"
 )
 _SERVERS = frozenset({"express", "fastify", "koa", "hono", "@hapi/hapi", "@nestjs/core"})
-_ROUTE = re.compile(r"""\.(?:get|all)\(\s*["'`]/([^"'`\s]+)["'`]\s*,""")
-_BUNDLER = re.compile(
+_ROUTE = lazy.pattern(r"""\.(?:get|all)\(\s*["'`]/([^"'`\s]+)["'`]\s*,""")
+_BUNDLER = lazy.pattern(
     r"webpack|rollup|vite$|esbuild|parcel|browserify|gulp|grunt|react-scripts|@angular/|rsbuild|rspack"
 )
-_BUNDLE = re.compile(r"(?:\b(?:dist|build)/|bundle|\.min\b|^[./]*(?:main|app|index|vendor)\b).*\.(?:js|css)$")
+_BUNDLE = lazy.pattern(r"(?:\b(?:dist|build)/|bundle|\.min\b|^[./]*(?:main|app|index|vendor)\b).*\.(?:js|css)$")
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "out", "_site", "site", "_build", "docs"})
 _SOURCES = {"js": ("ts", "tsx", "jsx", "coffee"), "css": ("scss", "sass", "less", "styl")}
 

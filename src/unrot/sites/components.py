@@ -33,37 +33,41 @@ _IMPORT = lazy.signed(
     re.M,
     signs=("import", "export"),
 )
-_DEFINITION = re.compile(r"^(?P<exported>export )?(?:default )?(?:async )?(?:function|const|class) (?P<name>\w+)", re.M)
-_TAG = re.compile(r"<(?<![\w\\]<)([A-Z]\w*|[a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?=[\s/>.])")
-_CODE_IN_A_PROP = re.compile(r"=\{\s*`[^`]*`")  # An example that is shown as text uses no component.
+_DEFINITION = lazy.pattern(
+    r"^(?P<exported>export )?(?:default )?(?:async )?(?:function|const|class) (?P<name>\w+)", re.M
+)
+_TAG = lazy.pattern(r"<(?<![\w\\]<)([A-Z]\w*|[a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?=[\s/>.])")
+_CODE_IN_A_PROP = lazy.pattern(r"=\{\s*`[^`]*`")  # An example that is shown as text uses no component.
 _ID = lazy.signed(
     r"""(?<=\s)(?:id=(?P<quote>["'])(?P<text>[^"'\n]*)(?P=quote)"""
     r"""|(?:v-bind)?:id="(?P<vue>[^"]{1,300})"|id=\{(?P<jsx>(?:[^{}]|\{[^{}]{0,200}\}){1,300})\}|\{(?P<short>id)\})""",
     signs=("id=", "{id}"),
 )
-_QUOTED_ATTRIBUTE = re.compile(r"""(?<=\s)([\w-]+)=["']([^"'\n]*)["']""")
+_QUOTED_ATTRIBUTE = lazy.pattern(r"""(?<=\s)([\w-]+)=["']([^"'\n]*)["']""")
 # The rest of an opening tag that is given no data, and the start of the Markdown within it.
-_WRAPS_TEXT = re.compile(r"""(?:\s+[\w-]+(?:="[^"]{0,300}"|='[^']{0,300}')?){0,20}\s*>\s*+(?P<first_line>[^<{\n]+)""")
-_PROPERTY = re.compile(r"(?:(?:Astro\.)?props\.)?(\w+)")
-_TEXT_OR_CODE = re.compile(r"""`([^`]*)`|'([^']*)'|"([^"]*)"|[^`'"+\s][^`'"+]*""")
-_PASTES_HTML = re.compile(
+_WRAPS_TEXT = lazy.pattern(r"""(?:\s+[\w-]+(?:="[^"]{0,300}"|='[^']{0,300}')?){0,20}\s*>\s*+(?P<first_line>[^<{\n]+)""")
+_PROPERTY = lazy.pattern(r"(?:(?:Astro\.)?props\.)?(\w+)")
+_TEXT_OR_CODE = lazy.pattern(r"""`([^`]*)`|'([^']*)'|"([^"]*)"|[^`'"+\s][^`'"+]*""")
+_PASTES_HTML = lazy.pattern(
     r"<(?!(?:span|i|p|td|li|a|code|pre|svg|style|script)\b)[^<]{0,500}?\b(?:v-html|set:html|dangerouslySetInnerHTML)="
     r"|\{@html |<(?:Content|MDX\w*|Remote\w+|\w*Markdown)\b"
 )
 # Such a component may keep its state in the address, as in `#sort=name`.
-_READS_THE_HASH = re.compile(r"""(?:location|route)\.hash\b|["']hash-params["']|\buse\w*Hash\b""")
+_READS_THE_HASH = lazy.pattern(r"""(?:location|route)\.hash\b|["']hash-params["']|\buse\w*Hash\b""")
 # Of the packages' components that a site's own is built from, these show whole documents. The rest are building blocks.
-_SHOWS_A_DOCUMENT = re.compile(r"Markdown|MDX|Mdx|Api|API|Swagger|Redoc|Schema|Doc(?:s|ument)|Render|Repl|Accordion")
+_SHOWS_A_DOCUMENT = lazy.pattern(r"Markdown|MDX|Mdx|Api|API|Swagger|Redoc|Schema|Doc(?:s|ument)|Render|Repl|Accordion")
 # Nobody links to a control or to a part of a drawing, and their ids are often worked out.
-_NO_PLACE = re.compile(r"input|button|select|textarea|label|canvas|iframe|svg|path|g|mask|clipPath|\w+Gradient|filter")
-_WIDGET = re.compile(
+_NO_PLACE = lazy.pattern(
+    r"input|button|select|textarea|label|canvas|iframe|svg|path|g|mask|clipPath|\w+Gradient|filter"
+)
+_WIDGET = lazy.pattern(
     r"\w*(?:Badge|Icon|Image|Img|Picture|Logo|Video|Player|Embed|Button|Link|Tooltip|Tabs?|TabItem|Card|Grid|Zoom"
     r"|Admonition|Callout|Aside|Alert|Banner|Code|CodeBlock|Chart|Playground)s?|(?:Icon|Fa|Md|Lucide|VP)[A-Z]\w*"
     r"|\w*You[Tt]ube\w*|Vimeo|Tweet|Mermaid|Details|Steps|FileTree|Kbd|PackageManagers|Highlight|Head|Translate"
     r"|DocCardList|TOCInline|BrowserOnly|ClientOnly|Fragment|Suspense|Transition\w*|Teleport|KeepAlive|llm-(?:only|exclude)"
 )
 
-_PACKAGE_OF_WIDGETS = re.compile(r"^(?![./~]|@/|@site/).*(?:icon|lucide)|^next/|^react-(?:player|tweet|youtube)")
+_PACKAGE_OF_WIDGETS = lazy.pattern(r"^(?![./~]|@/|@site/).*(?:icon|lucide)|^next/|^react-(?:player|tweet|youtube)")
 
 
 class Dialect(NamedTuple):

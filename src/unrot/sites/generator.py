@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax, decode
 from unrot.extract.markdown import FRONT_MATTER
@@ -27,11 +28,11 @@ from unrot.sites.spec import Decides, Dependence, GeneratorSpec, NavigationLink,
 from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths, web
 
-_LANGUAGE = re.compile(r"(?<=/)[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=/)")
-_EVERY_SITE_HAS = re.compile(
+_LANGUAGE = lazy.pattern(r"(?<=/)[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=/)")
+_EVERY_SITE_HAS = lazy.pattern(
     r"/(?:sitemap[\w.-]*|robots\.txt|404\.html|favicon\.ico|(?:.*/)?(?:feed|atom|rss|index)\.(?:xml|json))"
 )
-_ATTRIBUTE_LIST = re.compile(r"\s*\{:?\s*(?:\.|[\w-]+=)[^{}]*\}\s*$")
+_ATTRIBUTE_LIST = lazy.pattern(r"\s*\{:?\s*(?:\.|[\w-]+=)[^{}]*\}\s*$")
 _THEME_IDS = ("content", "main", "main-content", "toc", "comments")
 _OUTSIDE = "it leads out of this site"
 

@@ -1,8 +1,8 @@
 """An image that a page names by a relative path is a source file, whatever the generator does with its URL."""
 
-import re
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.model import Kind, Outcome
 from unrot.sites.namesakes import namesakes, top_of
 from unrot.sites.site import ResolvedPath
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from unrot.sites.generator import Generator
 
 _IMAGE_SUFFIXES = ("png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "apng", "bmp")
-_STEPS_UP = re.compile(r"^(?:\.\.?/)+")
+_STEPS_UP = lazy.pattern(r"^(?:\.\.?/)+")
 
 
 def is_missing_image(site: "Generator", page: str, link: str, resolved: ResolvedPath) -> bool:

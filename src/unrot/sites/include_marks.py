@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Kind, Verdict
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator
 from unrot.sites.site import ResolvedPath
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = lazy.pattern(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def in_code(pattern: re.Pattern[str], masked: MaskedSource) -> Iterator[re.Match[str]]:

@@ -3,11 +3,11 @@
 What is kept here about a file stays true until its includes change or, if it is included, its text does.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind
 from unrot.sites.site import MARKDOWN
@@ -17,7 +17,7 @@ from unrot.urls import paths
 if TYPE_CHECKING:
     from unrot.sites.generator import Generator
 
-LINKS_WITHIN_PAGE = re.compile(r"""(?:\]\(<?|\]: *|=["']|<)#""")
+LINKS_WITHIN_PAGE = lazy.pattern(r"""(?:\]\(<?|\]: *|=["']|<)#""")
 # Limits for one page. Past any of them, its anchors are in doubt.
 _DEEPEST = 8
 _MOST_PARTS = 500

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.settings.value import Position, Setting, Table
 from unrot.sites.spec import NavigationLink
 
-_LINK_IN_HTML = re.compile(r"""<(?:a|img)\s[^<>]*?\b(?:href|src)=["']((?:/|https?:)[^"'<>&]*)["']""")
+_LINK_IN_HTML = lazy.pattern(r"""<(?:a|img)\s[^<>]*?\b(?:href|src)=["']((?:/|https?:)[^"'<>&]*)["']""")
 
 
 def nested(menu: Setting, *keys: str) -> Iterator[Setting]:

@@ -1,7 +1,6 @@
 """A generator's settings and sidebars as documents, so that their links are checked like any others."""
 
-import re
-
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax, all_links, decode, from_links
 from unrot.model import Kind, Link, Span, Verdict
@@ -11,7 +10,7 @@ from unrot.sites.partials import anchors_of_page
 from unrot.sites.site import ResolvedPath, Site, only_remote
 from unrot.sites.spec import NavigationLink, per_site
 
-_FULL_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]*://|//|mailto:|tel:|javascript:")
+_FULL_URL = lazy.pattern(r"(?i)[a-z][a-z0-9+.-]*://|//|mailto:|tel:|javascript:")
 
 
 class Navigation(Site):

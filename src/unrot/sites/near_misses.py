@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.sites.generator import Generator
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_HEADING_SIGN = re.compile(r"^#{2,6} ", re.MULTILINE)
-_QUOTED = re.compile(r"""["']([\w -]{1,100})["']""")
+_HEADING_SIGN = lazy.pattern(r"^#{2,6} ", re.MULTILINE)
+_QUOTED = lazy.pattern(r"""["']([\w -]{1,100})["']""")
 _MOST_WORDS = 12
 _MOST_COMPARED = 50
 _LEAST_LIKENESS = 0.8

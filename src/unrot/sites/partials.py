@@ -1,7 +1,6 @@
 """Files in a generator's project that are no pages of it."""
 
-import re
-
+from unrot import lazy
 from unrot.extract.content import PLAIN, Content, Syntax, all_links, with_links
 from unrot.extract.formats import Formats
 from unrot.model import Anchors, Doubt, Kind, Link, Outcome
@@ -14,7 +13,7 @@ from unrot.sites.spec import per_site
 from unrot.urls import paths
 
 _MOST_READERS = 20
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\]\n]+)\]:")
+_DEFINITION = lazy.pattern(r"(?m)^ {0,3}\[([^\]\n]+)\]:")
 
 
 class Template(GitHub):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
@@ -18,7 +19,7 @@ from unrot.sites.site import MARKDOWN
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_MAKES_NO_PAGE = re.compile(
+_MAKES_NO_PAGE = lazy.pattern(
     r"^@astrojs/|^@docusaurus/|theme|analytics|gtag|tag-manager|umami|plausible|posthog|matomo|fathom|segment|sentry"
     r"|hotjar|clarity|hubspot|scarf|sass|less|css|tailwind|image|zoom|icon|font|compress|minif|search|algolia|mermaid"
     r"|d2|kroki|plantuml|expressive-code|links?\b|validator|sidebar|badge|scroll|giscus|comments|kbd|video|banner"
@@ -26,27 +27,27 @@ _MAKES_NO_PAGE = re.compile(
     r"|feedback|view-modes|alerts|contributor|utils|fullscreen|announcement|showcases|package-managers"
     r"|worker|partytown|seo\b|vtbot|transitions"
 )
-_ADDS_ROUTE = re.compile(
+_ADDS_ROUTE = lazy.pattern(
     r"""\b(?:addRoute|injectRoute)\(\s*(?:\{[^()]{0,400}?\b(?:path|pattern):\s*["'`](/?[\w./-]*))?"""
 )
-_OUTPUT_OF_A_SCRIPT = re.compile(r" (?:-o|--out[\w-]*|--file)[ =](?:[\w.-]+/)*?(?:dist|build)/([\w-]+)")
+_OUTPUT_OF_A_SCRIPT = lazy.pattern(r" (?:-o|--out[\w-]*|--file)[ =](?:[\w.-]+/)*?(?:dist|build)/([\w-]+)")
 _ROUTE_OPTIONS = ("route", "routeBasePath", "base", "basePath", "prefix", "output")
-_REWRITES_LINKS = re.compile(
+_REWRITES_LINKS = lazy.pattern(
     r"(?:relative|markdown|md|base|rewrite|internal|resolve)\W?(?:links?|urls?|path)|rehype-urls"
 )
-_SETS_URL = re.compile(
+_SETS_URL = lazy.pattern(
     r"""\.(?:url|href)\s*=[^=]|\[["'](?:url|href)["']\]\s*=[^=]|setProperty\(\w+, ["'](?:url|href)"""
 )
-_NAMES_HEADINGS = re.compile(r"slug|heading-?id|custom-?(?:header|heading|id)|attr")
-_SETS_ID = re.compile(r"""[pP]roperties(?:\??\.id\s*=[^=]|\s*[:=]\s*\{[^{}]{0,200}?\bid\b)|\bname: ["']id["']""")
-_DIRECTIVE_NAME = re.compile(r"""\.name [!=]==? ["']([\w-]+)["']""")
-_MARKED_TEXT = re.compile(r"`([^`\n]{1,100})`|\*\*([^*\n]{1,100})\*\*")
-_MAKES_HEADING = re.compile(r"""\btype: ["']heading["']|\btagName: ["']h\d|["'`]#{2,6} \W""")
-_HEADING_IN_A_STRING = re.compile(r"""(?:["'`\n]|\\n)#{2,6} (\w[^"'`\n\\$]{1,80})""")
-_QUOTED = re.compile(r"""["'`](?:#+ )?(\w[^"'`\n]{1,80})["'`]""")
-_OWN_IMPORT = re.compile(r"""\b(?:from |import\(|require\()["'](\.[^"'\n]*)["']""")
+_NAMES_HEADINGS = lazy.pattern(r"slug|heading-?id|custom-?(?:header|heading|id)|attr")
+_SETS_ID = lazy.pattern(r"""[pP]roperties(?:\??\.id\s*=[^=]|\s*[:=]\s*\{[^{}]{0,200}?\bid\b)|\bname: ["']id["']""")
+_DIRECTIVE_NAME = lazy.pattern(r"""\.name [!=]==? ["']([\w-]+)["']""")
+_MARKED_TEXT = lazy.pattern(r"`([^`\n]{1,100})`|\*\*([^*\n]{1,100})\*\*")
+_MAKES_HEADING = lazy.pattern(r"""\btype: ["']heading["']|\btagName: ["']h\d|["'`]#{2,6} \W""")
+_HEADING_IN_A_STRING = lazy.pattern(r"""(?:["'`\n]|\\n)#{2,6} (\w[^"'`\n\\$]{1,80})""")
+_QUOTED = lazy.pattern(r"""["'`](?:#+ )?(\w[^"'`\n]{1,80})["'`]""")
+_OWN_IMPORT = lazy.pattern(r"""\b(?:from |import\(|require\()["'](\.[^"'\n]*)["']""")
 _MOST_FILES = 10  # of one plugin
-_OFTEN_MADE = re.compile(
+_OFTEN_MADE = lazy.pattern(
     r"api|authors|blog|changelogs?|community|contributors|docs|examples|playground|reference|releases|search"
     r"|showcase|tags|team|versions"
 )

@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.model import Kind, Outcome
 from unrot.sites.namesakes import namesakes, top_of
 from unrot.sites.site import MARKDOWN, ResolvedPath, Site, unsettled
@@ -9,7 +10,7 @@ from unrot.sites.tree import folders_above
 from unrot.urls import paths
 
 _CODE_SUFFIXES = ("js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "json", "vue", "svelte", "astro", "wasm")
-_ALIAS = re.compile(r"^[~@][\w-]*/|^/+")
+_ALIAS = lazy.pattern(r"^[~@][\w-]*/|^/+")
 _PAGE_SUFFIXES = ("", "html", *MARKDOWN)
 
 

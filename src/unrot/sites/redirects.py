@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import Cursor
 from unrot.sites.redirect import Form, Redirect
 from unrot.sites.settings.data import read_data_or_nothing
@@ -12,23 +13,23 @@ from unrot.sites.tree import Tree
 from unrot.urls import web
 
 # A rule for every path is a fallback page, which makes no link right.
-_CATCH_ALL = re.compile(r"/(?:\*\*?|:\w+[*+]|(?::\w+)?\((?![\w|-]+\)).*\))")
+_CATCH_ALL = lazy.pattern(r"/(?:\*\*?|:\w+[*+]|(?::\w+)?\((?![\w|-]+\)).*\))")
 # `*`, `:name*` and `(.*)` stand for anything, and `:name` for one step, and `:name(a|b)` for one of those words.
-_WILDCARD = re.compile(
+_WILDCARD = lazy.pattern(
     r"/?(?:\*\*?|:(?P<rest>\w+)[*+]|(?::(?P<group>\w+))?\((?![\w|-]+\))(?:[^()]|\([^()]*+\))*+\)[*+?]?)"
     r"|(?::(?P<choice>\w+))?\((?P<words>[\w|-]+)\)|:(?P<step>\w+)"
 )
-_PLACEHOLDER = re.compile(r":([A-Za-z_]\w*)[*+]?|\$(\d)")
+_PLACEHOLDER = lazy.pattern(r":([A-Za-z_]\w*)[*+]?|\$(\d)")
 _MOST_STARS = 3  # Each one multiplies the time that a match may take.
-_NETLIFY_LINE = re.compile(
+_NETLIFY_LINE = lazy.pattern(
     r"(?m)^[ \t]*(?P<old>/\S+)(?P<query>(?:[ \t]+\w+=\S+)*+)[ \t]+(?P<new>\S++)[ \t]*+(?!404|410)"
     r"(?P<status>\d*)(?P<force>!?)(?P<condition>[ \t]+\w+=)?"
 )
-_APACHE_LINE = re.compile(
+_APACHE_LINE = lazy.pattern(
     r"(?im)^[ \t]*Redirect(?P<status>(?:Permanent|Temp)?[ \t]+(?:\w+[ \t]+)?)"
     r'"?(?P<old>/[^\s"]*)"?[ \t]+"?(?P<new>[^\s"]+)'
 )
-_APACHE_PATTERN = re.compile(
+_APACHE_PATTERN = lazy.pattern(
     r'(?im)^[ \t]*(?:RedirectMatch(?:[ \t]+\w+)?|RewriteRule)[ \t]+"?\^/?([^\s"]+)"?[ \t]+"?([^\s"]{2,})'
 )
 _GONE = ("404", "410")

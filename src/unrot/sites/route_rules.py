@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.urls import paths
 
-_PARAMETER = re.compile(
+_PARAMETER = lazy.pattern(
     r"(?P<slash>/)?(?:(?::(?P<name>[A-Za-z_]\w*)|(?=\())"
     r"(?:\((?P<rule>(?:[^()]|\([^()]*+\))*+)\))?(?P<repeat>[*+?])?|(?P<star>\*))"
 )
-_PLAIN_CHOICES = re.compile(r"[\w/|-]+")
+_PLAIN_CHOICES = lazy.pattern(r"[\w/|-]+")
 # Each parameter multiplies the time that a match may take by the length of the URL.
 _MOST_PARAMETERS = 4
 _LONGEST_URL = 400

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.reasons import Reason
 from unrot.sites.generator import Generator, is_found
@@ -32,18 +33,18 @@ _KEYWORDS = {
 _KEYWORDS |= {"Class": ("class",), "Interface": ("interface",), "TypeAlias": ("type",), "Enumeration": ("enum",)}
 _KEYWORDS |= {"Function": _KEYWORDS["functions"], "Variable": _KEYWORDS["variables"]}
 # Older versions put the module before the name, as in `classes/core.Runner.md`. Flat output has `Class.Runner.md`.
-_PAGE = re.compile(
+_PAGE = lazy.pattern(
     rf"(?:^|/)(?P<folder>{'|'.join(_KEYWORDS)})(?:/|\.(?!md$|html$))(?:[\w-]+\.)*?(?P<name>[\w$]+)(?:\.md|\.html|/)?$"
 )
-_DECLARATION = re.compile(
+_DECLARATION = lazy.pattern(
     r"^export (?:declare |abstract |async |const (?=enum))*(class|interface|function|const|let|type|enum)\*? ([\w$]+)",
     re.MULTILINE,
 )
-_EXPORT_LIST = re.compile(r"^export (?:type )?\{([^{}]*)\}", re.MULTILINE)
-_EXPORT_ALL = re.compile(
+_EXPORT_LIST = lazy.pattern(r"^export (?:type )?\{([^{}]*)\}", re.MULTILINE)
+_EXPORT_ALL = lazy.pattern(
     r"""^export (?:type )?\* (?:as \w+ )?from ["'](\.[^"'\n]*?)(?:\.[cm]?[jt]s)?["']""", re.MULTILINE
 )
-_NO_LIBRARY = re.compile(r"/(?:__)?(?:tests?|examples?|fixtures|dist)(?:__)?/|\.(?:test|spec)\.")
+_NO_LIBRARY = lazy.pattern(r"/(?:__)?(?:tests?|examples?|fixtures|dist)(?:__)?/|\.(?:test|spec)\.")
 
 
 class _Declaration(NamedTuple):

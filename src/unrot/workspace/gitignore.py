@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TypeAlias
 
+from unrot import lazy
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
@@ -15,9 +16,9 @@ Rules: TypeAlias = tuple[tuple[str, list["Pattern"]], ...]  # each file's folder
 
 # The files of patterns, the weaker first, each under the name that shows in its folder's listing.
 _SOURCES = {".git": ".git/info/exclude", ".gitignore": ".gitignore"}
-_WILDCARDS = re.compile(r"\[.*\]|[*?/]")
-_ANY_WILDCARD = re.compile(r"[*?\[]")
-_BEYOND_FNMATCH = re.compile(r"\\|//|\[(?![\w.-]+\])")
+_WILDCARDS = lazy.pattern(r"\[.*\]|[*?/]")
+_ANY_WILDCARD = lazy.pattern(r"[*?\[]")
+_BEYOND_FNMATCH = lazy.pattern(r"\\|//|\[(?![\w.-]+\])")
 
 
 class Pattern:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from unrot import lazy
 from unrot.extract.asciidoc.attributes import Attributes
 from unrot.extract.asciidoc.blocks import BlockReader
 from unrot.extract.asciidoc.document import Document, Macro, Reference
@@ -11,7 +12,7 @@ from unrot.extract.asciidoc.titles import Numbering, section_id
 from unrot.extract.content import PLAIN, Content, Enclosed, Syntax, decode, from_marks
 from unrot.model import Doubt, Kind
 
-UNKNOWN_ATTRIBUTE = re.compile(r"\{([\w-]+)\}")
+UNKNOWN_ATTRIBUTE = lazy.pattern(r"\{([\w-]+)\}")
 NO_TITLE = Doubt("the file has no title, so it may be a chapter of a document that has the id")
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9.+-]+:|/").match
 _KINDS = {Macro.URL: Kind.BARE, Macro.IMAGE: Kind.IMAGE, Macro.MEDIA: Kind.IMAGE, Macro.HTML: Kind.HTML}

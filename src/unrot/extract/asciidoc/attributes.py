@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import LONGEST_LINK
 
-REFERENCE = re.compile(r"(\\)?\{(\w[\w-]*+|(?:set|counter2?):[^{}\n]{1,200})(\\)?\}")
-_PASS = re.compile(r"pass:([a-z,-]*)\[(.*)\]", re.DOTALL)
-_ITEM = re.compile(
+REFERENCE = lazy.pattern(r"(\\)?\{(\w[\w-]*+|(?:set|counter2?):[^{}\n]{1,200})(\\)?\}")
+_PASS = lazy.pattern(r"pass:([a-z,-]*)\[(.*)\]", re.DOTALL)
+_ITEM = lazy.pattern(
     r"""\s*+(?:(?P<name>\w[\w.-]*+)\s*+=\s*+)?"""
     r"""(?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>(?:[^'\\]|\\.)*+)'|(?P<plain>[^,]*+))\s*+,?""",
     re.DOTALL,

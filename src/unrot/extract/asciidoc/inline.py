@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from unrot import lazy
 from unrot.extract.asciidoc.attributes import Attributes, items_in, parse_list
 from unrot.extract.asciidoc.document import Document, Line, Macro
 from unrot.extract.asciidoc.text import Text
@@ -14,7 +15,7 @@ ID = r"(?:[^\W\d]|[:{])[\w:.{}-]*+"
 # The brackets are only looked at, since they may hold another macro.
 _BRACKETS = r"(?=\[(?P<list>(?:[^\]\\]|\\.){0,2000}+)\])"
 _MAY_HOLD_A_MACRO = re.compile(r"[\[{@]|://|<[<a-z]").search
-_MACRO = re.compile(
+_MACRO = lazy.pattern(
     # After a letter, the name is the end of an extension's macro, such as `extlink:`.
     rf"(?<![\\a-zA-Z])(?:image:(?P<image>[^:\s\[][^\n\[]{{0,2000}}+)(?<!\s)"
     rf"|link:(?P<link>[^:\s\[][^\s\[]*+)|(?P<mailto>mailto:[^:\s\[][^\s\[]*+)"
@@ -24,10 +25,10 @@ _MACRO = re.compile(
     rf"(?:{_BRACKETS.replace('list', 'url_list')})?",
     re.DOTALL,
 )
-_ANCHOR = re.compile(rf"(?<!\\)\[\[({ID})(?:, *([^\n]{{1,300}}?))?\]\]")
-_FORMATTED = re.compile(r"\[([^\[\]\n]{0,200}?#[\w:{][^\[\]\n]{0,200}+)\](?:[#*_`^~\x97](?=[^\s).,])|[\"']`)")
-_MAIL = re.compile(r"(?<![\w\\>:/.%+&`*-])\w[\w.%+&-]{0,63}+@[^\W_][\w.-]{0,200}\.[a-zA-Z]{2,5}\b")
-_TYPOGRAPHY = re.compile(r"\\?\.\.\.|(?<=\w)\\?--(?=\w)|\\(?=[_*#^~{])")
+_ANCHOR = lazy.pattern(rf"(?<!\\)\[\[({ID})(?:, *([^\n]{{1,300}}?))?\]\]")
+_FORMATTED = lazy.pattern(r"\[([^\[\]\n]{0,200}?#[\w:{][^\[\]\n]{0,200}+)\](?:[#*_`^~\x97](?=[^\s).,])|[\"']`)")
+_MAIL = lazy.pattern(r"(?<![\w\\>:/.%+&`*-])\w[\w.%+&-]{0,63}+@[^\W_][\w.-]{0,200}\.[a-zA-Z]{2,5}\b")
+_TYPOGRAPHY = lazy.pattern(r"\\?\.\.\.|(?<=\w)\\?--(?=\w)|\\(?=[_*#^~{])")
 _SIGNS = {"...": "…\u200b", "--": "—\u200b"}
 _SOURCE_SUFFIXES = (".adoc", ".asciidoc", ".asc", ".ad", ".txt")
 

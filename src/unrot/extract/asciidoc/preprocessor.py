@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
+from unrot import lazy
 from unrot.extract.asciidoc.attributes import REFERENCE, Attributes, parse_list
 from unrot.extract.asciidoc.document import Document, Line, Macro, Reference
 
@@ -17,9 +18,9 @@ _MOST_INCLUDES = 20_000
 _MOST_CHARACTERS = 2**25
 
 _DIRECTIVES = ("if", "endif::", "include::")
-_CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)\[(.*)\]")
-_INCLUDE = re.compile(r"include::([^\s\[][^\[]*+)\[(.*)\]")
-_COMPARISON = re.compile(r"(.+?)([=!><]=|[><])(.+)")
+_CONDITION = lazy.pattern(r"(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)\[(.*)\]")
+_INCLUDE = lazy.pattern(r"include::([^\s\[][^\[]*+)\[(.*)\]")
+_COMPARISON = lazy.pattern(r"(.+?)([=!><]=|[><])(.+)")
 _OPERATORS: Mapping[str, Callable[..., bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -28,7 +29,7 @@ _OPERATORS: Mapping[str, Callable[..., bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_TAG = re.compile(r"\b(tag|end)::(\S{1,200}?)\[\](?=$|[ \r])", re.MULTILINE)
+_TAG = lazy.pattern(r"\b(tag|end)::(\S{1,200}?)\[\](?=$|[ \r])", re.MULTILINE)
 
 
 class Source(NamedTuple):

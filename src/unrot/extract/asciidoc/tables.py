@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from unrot import lazy
 from unrot.extract.asciidoc.document import Line
 
-_CELL_SPEC = re.compile(
+_CELL_SPEC = lazy.pattern(
     r"(?:^|(?<=[ \t]))(?:(?P<columns>\d{0,3})(?:\.(?P<rows>\d{1,3}))?(?P<operator>[*+]))?[<^>]?(?:\.[<^>])?"
     r"(?P<style>[a-z])?\Z"
 )
 _LONGEST_SPEC = 16
-_COLUMN_SPEC = re.compile(r"\s*(?:(\d{1,3})\*)?.*?([a-z]?)\s*", re.DOTALL)
+_COLUMN_SPEC = lazy.pattern(r"\s*(?:(\d{1,3})\*)?.*?([a-z]?)\s*", re.DOTALL)
 _SEPARATORS = {"csv": ",", "tsv": "\t", "dsv": ":"}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 
+from unrot import lazy
 from unrot.extract.asciidoc.text import Text
 
 # What is left of each construct once Asciidoctor has converted the title and removed the tags, in its order.
@@ -19,7 +20,7 @@ _REDUCTIONS = (
 )
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _REDUCTIONS]
 _LONGEST_TITLE = 1000
-_UNKNOWN_ATTRIBUTE = re.compile(r"\{[\w-]+\}")
+_UNKNOWN_ATTRIBUTE = lazy.pattern(r"\{[\w-]+\}")
 
 
 def shown_title(text: Text) -> str:

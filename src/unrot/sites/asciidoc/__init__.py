@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.asciidoc import add_anchors, mark_of, parse
 from unrot.extract.asciidoc.document import Document, Macro, Reference
 from unrot.extract.asciidoc.preprocessor import Source
@@ -23,8 +24,8 @@ from unrot.urls import paths, web
 
 SUFFIXES = ("adoc", "asciidoc", "asc", "ad")
 _MOST_MAINS = 20
-_INCLUDE = re.compile(r"include::([^\s\[][^\[\n]{0,2000}+)\[")
-_BEARS_ON_OTHERS = re.compile(r"^(?::|if|endif::|include::).*|\b(?:tag|end)::\S+", re.MULTILINE)
+_INCLUDE = lazy.pattern(r"include::([^\s\[][^\[\n]{0,2000}+)\[")
+_BEARS_ON_OTHERS = lazy.pattern(r"^(?::|if|endif::|include::).*|\b(?:tag|end)::\S+", re.MULTILINE)
 _IS_ABSOLUTE = re.compile(r"[a-zA-Z][a-zA-Z0-9.+-]+:|//").match
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from unrot import lazy
 from unrot.extract.asciidoc import NO_TITLE, destination_of, github_ids
 from unrot.extract.asciidoc.document import Macro, Reference
 from unrot.extract.asciidoc.preprocessor import Source
@@ -15,7 +16,7 @@ from unrot.sites.site import Site
 from unrot.sites.tree import confined, files_under
 from unrot.urls import paths, web
 
-_TEMPLATE_CALL = re.compile(r"^\{\{\w+\}\}$", re.MULTILINE)
+_TEMPLATE_CALL = lazy.pattern(r"^\{\{\w+\}\}$", re.MULTILINE)
 _ON_GITHUB = {"env": "github", "env-github": "", "outfilesuffix": ".adoc", "idprefix": "@", "idseparator": "-@"}
 
 

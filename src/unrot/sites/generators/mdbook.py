@@ -26,22 +26,22 @@ _FILE_HELPER = lazy.signed(
     r"(?<!\\)\{\{\s*#(?:include|rustdoc_include|playground|playpen)\s+([^\s:}]+)(?::([^\s:}]*))?[^}]{0,300}\}\}",
     signs=("{{",),
 )
-_HELPER = re.compile(r"\{\{#[^{}\n]*\}\}")
-_STARTS_WITH_VARIABLE = re.compile(r"^\{\{ *#?([A-Za-z_][\w.-]*) *\}\}")
-_OTHER_HELPER = re.compile(
+_HELPER = lazy.pattern(r"\{\{#[^{}\n]*\}\}")
+_STARTS_WITH_VARIABLE = lazy.pattern(r"^\{\{ *#?([A-Za-z_][\w.-]*) *\}\}")
+_OTHER_HELPER = lazy.pattern(
     r"^[ \t]*\{\{\s*#?(?!include|rustdoc_include|play|title|(?:end)?tab)([\w.-]+).*\}\}[ \t]*$", re.M
 )
 _ADD_NO_ANCHORS = {"links", "index", "mermaid", "katex", "toc", "pagetoc", "alerts", "open-on-gh", "gettext"}
 _ADD_NO_ANCHORS |= {"linkcheck", "svgbob", "plantuml", "graphviz", "emojicodes", "last-changed", "embedify", "tabs"}
-_RULE = re.compile(r"^r\[([\w.-]+)\]$", re.MULTILINE)
-_TERM = re.compile(r"^(\S.*)\n\n? {0,3}:[ \t]", re.MULTILINE)
+_RULE = lazy.pattern(r"^r\[([\w.-]+)\]$", re.MULTILINE)
+_TERM = lazy.pattern(r"^(\S.*)\n\n? {0,3}:[ \t]", re.MULTILINE)
 # Rust's own books and libraries are published side by side, and link to one another by relative paths.
 _RUST_DOCS = "https://doc.rust-lang.org"
-_IN_RUST_DOCS = re.compile(
+_IN_RUST_DOCS = lazy.pattern(
     r"/(?:std|core|alloc|proc_macro|book|reference|nomicon|cargo|rustc|rustdoc|edition-guide|rust-by-example"
     r"|unstable-book|style-guide|error_codes)/"
 )
-_NAMES_CODE = re.compile(r"::|^`|^\w+[.@]\w|!$|^[A-Z]\w+$")
+_NAMES_CODE = lazy.pattern(r"::|^`|^\w+[.@]\w|!$|^[A-Z]\w+$")
 
 
 def _slug_before_0_5(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.model import Kind, Outcome
 from unrot.sites import bundler
 from unrot.sites.base_path import first_steps, why_another_app_has
@@ -21,9 +22,9 @@ from unrot.urls import paths, web
 
 SCRIPTS = (*SUFFIXES, "tsx", "jsx")
 LANGUAGE = r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?"
-MARKDOWN_SUFFIX = re.compile(r"\.mdx?$")
-_LANGUAGE_STEP = re.compile(r"/\[+(?:lang|locale|lng|language)\]+(?=/|$)")
-_METADATA_FILE = re.compile(r"(?:favicon|icon|apple-icon|opengraph-image|twitter-image|manifest|robots|sitemap)\d*")
+MARKDOWN_SUFFIX = lazy.pattern(r"\.mdx?$")
+_LANGUAGE_STEP = lazy.pattern(r"/\[+(?:lang|locale|lng|language)\]+(?=/|$)")
+_METADATA_FILE = lazy.pattern(r"(?:favicon|icon|apple-icon|opengraph-image|twitter-image|manifest|robots|sitemap)\d*")
 _MOST_REDIRECTS = 10
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Content, Cursor
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug, numbered
@@ -21,9 +22,9 @@ from unrot.sites.spec import GeneratorSpec, Includes, Layout, NavigationLink, pe
 from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
 
-_META = re.compile(rf"_meta(?:\.global|\.(?P<language>{nextjs.LANGUAGE}))?\.(?:json|[jt]sx?)")
-_KEY = re.compile(r"""(?:^|[{,])[ \t]*+["']?(?P<key>(?<=["'])[^"'\n]++|[\w$]++)["']?\s*+:""", re.MULTILINE)
-_OWN_ID = re.compile(r"\[#([^\]]+)\]\s*$")
+_META = lazy.pattern(rf"_meta(?:\.global|\.(?P<language>{nextjs.LANGUAGE}))?\.(?:json|[jt]sx?)")
+_KEY = lazy.pattern(r"""(?:^|[{,])[ \t]*+["']?(?P<key>(?<=["'])[^"'\n]++|[\w$]++)["']?\s*+:""", re.MULTILINE)
+_OWN_ID = lazy.pattern(r"\[#([^\]]+)\]\s*$")
 _COMPONENTS = Dialect(
     built_in=re.compile(r"nextra|@theguild/components"),
     global_paths=lambda site: nextjs.scripts_named(site, "mdx-components", "theme.config"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind, Link
 from unrot.sites.generator import Generator, is_found, stem_within
@@ -17,8 +18,8 @@ _USUAL_CONTENTS = ("src/content", "src/pages", "content", "pages", "app", "docs"
 _USUAL_STATICS = ("public", "static", ".vuepress/public")
 SOURCES = (*MARKDOWN, "adoc", "ipynb", "rst")
 _ENDINGS = ("", ".md", ".mdx", "/index.md", "/index.mdx", "/README.md")
-_ORDER = re.compile(r"(?<=/)\d+\.(?!\d)")
-_LANGUAGE = re.compile(r"/[a-z]{2}(?:-[A-Za-z]{2,4})?(?=/)")
+_ORDER = lazy.pattern(r"(?<=/)\d+\.(?!\d)")
+_LANGUAGE = lazy.pattern(r"/[a-z]{2}(?:-[A-Za-z]{2,4})?(?=/)")
 _MARKERS_AMONG_PAGES = {"_sidebar.md", "myst.yml", "_toc.yml", "retype.yml"}
 
 

@@ -1,7 +1,6 @@
 """Pelican, of which only the links to source files are known: `{filename}`, `{static}` and `{attach}`."""
 
-import re
-
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import other
@@ -9,7 +8,7 @@ from unrot.sites.site import MARKDOWN, ResolvedPath, unsettled
 from unrot.sites.tree import folders_above
 from unrot.urls import paths
 
-_PREFIX = re.compile(r"[{|](?:filename|static|attach)[}|]")
+_PREFIX = lazy.pattern(r"[{|](?:filename|static|attach)[}|]")
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -1,14 +1,13 @@
 """VuePress, of which only the names of index pages and the ids of headings are known."""
 
-import re
-
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators import other
 from unrot.sites.generators.vitepress import slug
 from unrot.sites.site import ResolvedPath
 
-_INDEX = re.compile(r"(?:^|(?<=/))(?:README|index)\.md$")
+_INDEX = lazy.pattern(r"(?:^|(?<=/))(?:README|index)\.md$")
 
 
 def _find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.extract.content import Cursor
 from unrot.extract.markdown import FRONT_MATTER
 from unrot.sites.settings.value import ABSENT, Position, Setting, Table, Unreadable
@@ -14,12 +15,12 @@ if TYPE_CHECKING:
     import yaml
 
 _MULTILINE = "|".join(f"{quotes}(?s:.*?)(?:{quotes}|\\Z)" for quotes in ('"""', "'''"))
-_STRING_OR_COMMENT = re.compile(
+_STRING_OR_COMMENT = lazy.pattern(
     _MULTILINE + r"""|#.*|(?P<string>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')(?P<is_key>\s*[:=])?"""
 )
 _SAFE_LENGTH = 1000
-_MAY_NEST_DEEPLY = re.compile(r"[\[{]|[-?: \t]{200}")
-_PLAIN_TAG = re.compile(r"tag:yaml\.org,2002:\w+")
+_MAY_NEST_DEEPLY = lazy.pattern(r"[\[{]|[-?: \t]{200}")
+_PLAIN_TAG = lazy.pattern(r"tag:yaml\.org,2002:\w+")
 
 
 def read_data(tree: Tree, *files: str) -> Setting:

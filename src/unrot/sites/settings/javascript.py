@@ -16,6 +16,7 @@ from typing import TypeAlias
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from unrot import lazy
 from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.settings.javascript_text import RegularExpression, text_method
 from unrot.sites.settings.value import (
@@ -42,7 +43,7 @@ _WRAPPERS |= {"await_expression", "computed_property_name", "template_substituti
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 # By convention these hand back the settings that they are given: `defineConfig`, `withMermaid`.
-_RETURNS_ITS_ARGUMENT = re.compile(
+_RETURNS_ITS_ARGUMENT = lazy.pattern(
     r"(?:define|with)[A-Z]\w*|extendConfig|Object\.freeze|Promise\.resolve|require\.resolve"
 )
 _BUDGET_OF_A_CALLBACK = 20_000

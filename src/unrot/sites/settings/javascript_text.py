@@ -7,12 +7,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import quote
 
+from unrot import lazy
 from unrot.sites.settings.value import Position, Setting, unknown
 
 _LONGEST_TEXT = 500
 _MOST_REPEATS = 3
-_ESCAPE_OR_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]")
-_REFERENCE = re.compile(r"\$([1-9&$])")
+_ESCAPE_OR_CLASS = lazy.pattern(r"\\.|\[(?:\\.|[^\]\\])*\]")
+_REFERENCE = lazy.pattern(r"\$([1-9&$])")
 _OF_NOTHING: dict[str, Callable[[str], str]] = {
     "toLowerCase": str.lower,
     "toUpperCase": str.upper,

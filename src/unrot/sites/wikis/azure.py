@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Content, Syntax, decode
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
@@ -13,10 +14,10 @@ from unrot.sites.site import MISSING, ResolvedPath, Serving
 from unrot.sites.tree import Tree
 from unrot.urls import paths, web
 
-_IMAGE_SIZE = re.compile(r"(?<=\S) =\d*%?x\d*%?(?=\))")
-_MACRO = re.compile(r"\[\[_TO(?:C|SP)_\]\]")
-_DIAGRAM = re.compile(r"^::: *mermaid\b.*?(?:^:::|\Z)", re.MULTILINE | re.DOTALL)
-_SERVICE_PAGE = re.compile(
+_IMAGE_SIZE = lazy.pattern(r"(?<=\S) =\d*%?x\d*%?(?=\))")
+_MACRO = lazy.pattern(r"\[\[_TO(?:C|SP)_\]\]")
+_DIAGRAM = lazy.pattern(r"^::: *mermaid\b.*?(?:^:::|\Z)", re.MULTILINE | re.DOTALL)
+_SERVICE_PAGE = lazy.pattern(
     r"(?:^|/)_(?:git|wiki|workitems|boards|build|release|queries|apis|dashboards|settings)\b|^\$/"
 )
 _ON_AZURE = Verdict.skipped(Reason.REPOSITORY_PAGE)

@@ -6,6 +6,7 @@ GitHub's wikis grew out of gollum, whose lib/gollum-lib/filter/tags.rb has the r
 import re
 from functools import cached_property
 
+from unrot import lazy
 from unrot.extract.content import Content, Cursor, Syntax, all_links, decode, with_links
 from unrot.extract.slugs import github_slug
 from unrot.model import FOUND, Kind, Link, Span, Verdict
@@ -30,10 +31,10 @@ _PAGE_SUFFIXES = (
     "pod",
 )
 _IMAGE_SUFFIXES = ("png", "jpg", "jpeg", "gif", "svg", "webp", "bmp")
-_TAG = re.compile(r"\[\[([^\[\]\n]+)\]\]")
-_NO_PAGE = re.compile(r"_TOC_.*|_|[\d\s,.]*")  # a table of contents, a line break, and a citation or a matrix
-_WIKIS_OWN = re.compile(r"_(?:pages|new|history|compare)(?:/.*)?")
-_ACTION = re.compile(r"/(?:_edit|_history|_compare/.*|[0-9a-f]{7,40})$")
+_TAG = lazy.pattern(r"\[\[([^\[\]\n]+)\]\]")
+_NO_PAGE = lazy.pattern(r"_TOC_.*|_|[\d\s,.]*")  # a table of contents, a line break, and a citation or a matrix
+_WIKIS_OWN = lazy.pattern(r"_(?:pages|new|history|compare)(?:/.*)?")
+_ACTION = lazy.pattern(r"/(?:_edit|_history|_compare/.*|[0-9a-f]{7,40})$")
 _ON_GITHUB = Verdict.skipped(Reason.REPOSITORY_PAGE)
 
 

@@ -7,6 +7,7 @@ another repository.
 import re
 from collections.abc import Hashable, Iterator
 
+from unrot import lazy
 from unrot.extract.content import Content, Syntax
 from unrot.model import Kind
 from unrot.sites.asciidoc import shared_facts, verdict_from_reading
@@ -19,7 +20,7 @@ from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Layout, NavigationLink, per_site
 from unrot.urls import paths
 
-_ASSET_URL = re.compile(r"/(?:(?P<module>[^/]+)/)?_(?P<family>image|attachment)s/(?P<path>.+)")
+_ASSET_URL = lazy.pattern(r"/(?:(?P<module>[^/]+)/)?_(?P<family>image|attachment)s/(?P<path>.+)")
 
 
 @per_site

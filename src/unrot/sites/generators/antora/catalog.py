@@ -1,10 +1,10 @@
 """Antora's components, and the files that resource ids name: `version@component:module:family$path`."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.asciidoc import parse
 from unrot.extract.asciidoc.preprocessor import Source
 from unrot.sites.settings.data import read_data_or_nothing
@@ -12,12 +12,12 @@ from unrot.sites.settings.value import ABSENT, Setting
 from unrot.sites.tree import Tree, files_under, folders_above
 from unrot.urls import paths
 
-_RESOURCE_ID = re.compile(
+_RESOURCE_ID = lazy.pattern(
     r"(?:(?P<version>[^@:$]++)@)?(?:(?:(?P<component>[^@:$]++):)?(?P<module>[^@:$]++)?:)?"
     r"(?:(?P<family>[^@:$]++)\$)?(?P<path>[^:$][^@:$]*+)"
 )
-_BUILD_SCRIPT = re.compile(r".*\.(?:gradle|gradle\.kts|sh|py)|pom\.xml|Makefile|package\.json|antora\.yml")
-_PLAYBOOK = re.compile(r".*(?:playbook|site|preview|publish|antora-).*\.(?:ya?ml|json|toml)")
+_BUILD_SCRIPT = lazy.pattern(r".*\.(?:gradle|gradle\.kts|sh|py)|pom\.xml|Makefile|package\.json|antora\.yml")
+_PLAYBOOK = lazy.pattern(r".*(?:playbook|site|preview|publish|antora-).*\.(?:ya?ml|json|toml)")
 # The folders of each family within a module. The later ones are from older versions of Antora.
 _FAMILIES = {
     "partial": ("partials", "pages/_partials"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from unrot import lazy
 from unrot.extract.asciidoc import destination_of
 from unrot.extract.asciidoc.attributes import Attributes
 from unrot.extract.asciidoc.document import Macro, Reference
@@ -20,9 +21,9 @@ from unrot.urls import paths
 _OF_EVERY_SITE = {"env": "site", "env-site": "", "site-gen": "antora", "site-gen-antora": "", "icons": "font@"}
 _OF_EVERY_SITE |= {"partialsdir": "partial$", "examplesdir": "example$", "safe-mode-level": "1"}
 _ID_STYLES = (("_", "_"), ("", "-"), ("", "_"), ("_", "-"))  # each a prefix and a separator; Antora's default is first
-_FRAGMENT = re.compile(r"(?:(?:xref:|<<)(?:[^\s#\[>]{0,300}+#)?)([\w-]++)[\[,>]")
-_EXPLICIT_ID = re.compile(r"""(?:\[\[|\[#|\bid=["']?)([\w-]+)""")
-_TITLE = re.compile(r"^={2,6} +(.+)", re.MULTILINE)
+_FRAGMENT = lazy.pattern(r"(?:(?:xref:|<<)(?:[^\s#\[>]{0,300}+#)?)([\w-]++)[\[,>]")
+_EXPLICIT_ID = lazy.pattern(r"""(?:\[\[|\[#|\bid=["']?)([\w-]+)""")
+_TITLE = lazy.pattern(r"^={2,6} +(.+)", re.MULTILINE)
 _UNUSED = Doubt("no page here includes this file, and one elsewhere may have the id")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug
 from unrot.model import Kind, Link, Outcome, Verdict
@@ -17,8 +18,8 @@ from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import GeneratorSpec, Includes, Layout, NavigationLink, per_site
 from unrot.urls import paths, web
 
-_REDIRECT = re.compile(r"""^redirect_url:[ \t]*["']?([^\s"']+)""", re.MULTILINE)
-_FROM_THE_TEMPLATE = re.compile(r"/(?:logo\.svg|(?:public|styles)/(?:docfx|main)[\w.]*|xrefmap\.yml|manifest\.json)")
+_REDIRECT = lazy.pattern(r"""^redirect_url:[ \t]*["']?([^\s"']+)""", re.MULTILINE)
+_FROM_THE_TEMPLATE = lazy.pattern(r"/(?:logo\.svg|(?:public|styles)/(?:docfx|main)[\w.]*|xrefmap\.yml|manifest\.json)")
 _TOC_KEYS = dict.fromkeys(("href", "topicHref", "homepage", "tocHref"), Kind.LINK)
 _TOC_KEYS |= dict.fromkeys(("uid", "topicUid", "homepageUid"), Kind.DOCUMENT)
 

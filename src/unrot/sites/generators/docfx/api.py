@@ -6,9 +6,10 @@ from enum import Enum, auto
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.tree import Tree, files_under
 
-_DECLARATION = re.compile(
+_DECLARATION = lazy.pattern(
     r"^[ \t\ufeff]*+namespace\s++(?P<namespace>[\w.]++)"
     r"|^[ \t]*+(?:\[[^\n]{0,300}\][ \t]*+)?(?P<modifiers>(?:[a-z]++[ \t]++){0,6}?)"
     r"(?:(?:record[ \t]++)?(?:class|struct)|interface|enum|record"
@@ -16,7 +17,7 @@ _DECLARATION = re.compile(
     r"[ \t]++(?P<type>\w++)",
     re.MULTILINE,
 )
-_SIGNATURE = re.compile(r"\(.*|[`-]+\d+|\*$")
+_SIGNATURE = lazy.pattern(r"\(.*|[`-]+\d+|\*$")
 
 
 class Presence(Enum):

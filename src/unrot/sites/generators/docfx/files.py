@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import blank
 from unrot.sites.settings.data import parse
 from unrot.sites.settings.value import ABSENT, Setting, Table
@@ -12,9 +13,9 @@ from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//.*|/\*(?s:.*?)(?:\*/|\Z)")
-_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
-_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_COMMENT = lazy.pattern(rf"({_STRING})|//.*|/\*(?s:.*?)(?:\*/|\Z)")
+_LAST_COMMA = lazy.pattern(rf"({_STRING})|,(?=\s*+[\]}}])")
+_CHOICE = lazy.pattern(r"\{([^{}]*,[^{}]*)\}")
 _MOST_CHOICES = 256
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.docfx.api import Api
 from unrot.sites.generators.docfx.files import file_sets, path_in
@@ -14,7 +15,7 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _PAGE_SUFFIXES = (*MARKDOWN, "yml", "yaml", "json")
-_UID = re.compile(r"""^[ \t-]*+"?uid"?:[ \t]*+["']?([^"'\n]+?)["']?,?[ \t\r]*$""", re.MULTILINE)
+_UID = lazy.pattern(r"""^[ \t-]*+"?uid"?:[ \t]*+["']?([^"'\n]+?)["']?,?[ \t\r]*$""", re.MULTILINE)
 _LEARN = ".openpublishing.publish.config.json"
 
 

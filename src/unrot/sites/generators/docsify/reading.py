@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Content, Syntax, all_links, with_links
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import numbered
@@ -17,15 +18,15 @@ from unrot.sites.site import ResolvedPath
 from unrot.urls import paths, web
 
 # Only Markdown that is included as Markdown brings headings.
-INCLUDE = re.compile(r"""\]\(([^\s():]+\.(?:md|markdown))\s+["'](?![^\n)]*:type=code)[^\n)]{0,200}:include""")
-_WITH_OPTIONS = re.compile(r"""\]\(([^\s()]+)\s+["']([^\n)]{0,200}:(?:include|ignore|disabled)[^\n)]{0,200})\)""")
-_ID_OPTION = re.compile(r"""[\s"']:id=([\w%-]+)""")
-_OPTION = re.compile(r"(?:^|\s):[\w-]+(?![\w:-])=?[\w%-]*")
-_HEADING = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d+\.) )?#{1,6}[ \t]+(.+)|^(.+)\n {0,3}(?:=+|-+) *$", re.MULTILINE)
-_BACKGROUND_COLOR = re.compile(r"!\[color\]\(.*")
-_IGNORE = re.compile(r"\{docsify-ignore(?:-all)?\}")
-_PUNCTUATION = re.compile(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
-_FULL_URL = re.compile(r"[a-zA-Z][\w+.-]*:|//")
+INCLUDE = lazy.pattern(r"""\]\(([^\s():]+\.(?:md|markdown))\s+["'](?![^\n)]*:type=code)[^\n)]{0,200}:include""")
+_WITH_OPTIONS = lazy.pattern(r"""\]\(([^\s()]+)\s+["']([^\n)]{0,200}:(?:include|ignore|disabled)[^\n)]{0,200})\)""")
+_ID_OPTION = lazy.pattern(r"""[\s"']:id=([\w%-]+)""")
+_OPTION = lazy.pattern(r"(?:^|\s):[\w-]+(?![\w:-])=?[\w%-]*")
+_HEADING = lazy.pattern(r"^[ \t>]*+(?:(?:[-*+]|\d+\.) )?#{1,6}[ \t]+(.+)|^(.+)\n {0,3}(?:=+|-+) *$", re.MULTILINE)
+_BACKGROUND_COLOR = lazy.pattern(r"!\[color\]\(.*")
+_IGNORE = lazy.pattern(r"\{docsify-ignore(?:-all)?\}")
+_PUNCTUATION = lazy.pattern(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
+_FULL_URL = lazy.pattern(r"[a-zA-Z][\w+.-]*:|//")
 _PAGES_IN_SETTINGS = ("homepage", "loadSidebar", "loadNavbar", "coverpage", "notFoundPage")
 
 

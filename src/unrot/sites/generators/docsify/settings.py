@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import blank
 from unrot.sites.generator import Generator
 from unrot.sites.settings.value import ABSENT, Setting
@@ -10,10 +11,10 @@ from unrot.sites.spec import per_site
 from unrot.sites.tree import Confined, Tree
 from unrot.urls import paths
 
-_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|<script\b([^<>]*)>(.*?)(?:</script|\Z)", re.DOTALL | re.IGNORECASE)
-_SOURCE = re.compile(r"""\bsrc=["']?([^\s"'>?]+)""")
-_IS_SET = re.compile(r"\$docsify\s*=")
-_LINK_INTO_FOLDER = re.compile(r"\]\(/?(\w[\w-]*)/([^\s()#?]+)")
+_SCRIPT = lazy.pattern(r"<!--.*?(?:-->|\Z)|<script\b([^<>]*)>(.*?)(?:</script|\Z)", re.DOTALL | re.IGNORECASE)
+_SOURCE = lazy.pattern(r"""\bsrc=["']?([^\s"'>?]+)""")
+_IS_SET = lazy.pattern(r"\$docsify\s*=")
+_LINK_INTO_FOLDER = lazy.pattern(r"\]\(/?(\w[\w-]*)/([^\s()#?]+)")
 _MOST_REPEATS = 3
 
 

@@ -19,11 +19,11 @@ from unrot.sites.site import MARKDOWN, only_remote
 from unrot.sites.spec import GeneratorSpec, Includes
 
 _IMPORT = lazy.signed(r"""^import [^\n!]*?["']((?:\.|@site/)[^"'\n]+\.mdx?)["']""", re.MULTILINE, signs=("import ",))
-_ID_IN_COMMENT = re.compile(r"\{/\* *#[^\s*/]+ *\*/\}")
-_WITH_BASE_URL = re.compile(r"""\b(?:use|with)BaseUrl\(\s*["'`]([^"'`\n$]+)["'`]\s*[,)]""")
-_COMMENT = re.compile(r"\{/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
-_NEIGHBOUR = re.compile(r"""^pagination_(?:next|prev): *["']?(?!null\b|~)([^\s"'#]+)["']? *$""", re.MULTILINE)
-_MARKED_HEADING = re.compile(r"([^\[]*[^\[\s]) ?\[[^\]]+\]")  # as in "hitSlop [Android]"
+_ID_IN_COMMENT = lazy.pattern(r"\{/\* *#[^\s*/]+ *\*/\}")
+_WITH_BASE_URL = lazy.pattern(r"""\b(?:use|with)BaseUrl\(\s*["'`]([^"'`\n$]+)["'`]\s*[,)]""")
+_COMMENT = lazy.pattern(r"\{/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_NEIGHBOUR = lazy.pattern(r"""^pagination_(?:next|prev): *["']?(?!null\b|~)([^\s"'#]+)["']? *$""", re.MULTILINE)
+_MARKED_HEADING = lazy.pattern(r"([^\[]*[^\[\s]) ?\[[^\]]+\]")  # as in "hitSlop [Android]"
 _COMPONENTS = Dialect(
     built_in=re.compile(r"@docusaurus/|@theme(?:-original)?/(?:Heading|Layout|MDXContent|TOC\w*)$"),
     global_paths=lambda site: [f"{site.root}/src/theme", f"{site.root}/src/components"],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.bundler import glob_test
 from unrot.sites.generator import Generator, stem_within
 from unrot.sites.generators.docusaurus.settings import Section, sections
@@ -14,8 +15,8 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 CODE_SUFFIXES = ("js", "jsx", "ts", "tsx")
-_NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
-_DATED = re.compile(
+_NUMBER_PREFIX = lazy.pattern(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
+_DATED = lazy.pattern(
     r"(?P<folder>.*?)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)[-/]?(?P<name>.*?)(?:/index)?"
 )
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.docusaurus.pages import pages_of, read_page, translation_of
 from unrot.sites.generators.docusaurus.settings import Section, locales, redirect_options, sections
@@ -19,7 +20,7 @@ from unrot.sites.spec import per_site
 from unrot.urls import paths
 
 # The words that lodash's kebabCase finds, which makes a tag's URL.
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d*(?:1st|2nd|3rd|\dth)\b|\d+|[^\W\x00-\x7f]+")
+_WORD = lazy.pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d*(?:1st|2nd|3rd|\dth)\b|\d+|[^\W\x00-\x7f]+")
 _USUAL_POSTS_PER_PAGE = 10
 
 

@@ -1,8 +1,8 @@
 """Eleventy: links are URLs, unless a plugin maps input paths to them. Only what the settings copy is published."""
 
-import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.eleventy import plugins
 from unrot.sites.generators.eleventy.files import TEMPLATE_SUFFIXES, copies_of, folder_named, templates
@@ -16,7 +16,7 @@ from unrot.sites.templating import arguments, menus
 from unrot.urls import paths
 
 # These are written for GitHub, even where the input folder makes pages of them too.
-_FOR_GITHUB = re.compile(r"(?:README|CONTRIBUTING|CHANGELOG|CODE.OF.CONDUCT|SECURITY|LICEN[CS]E|AGENTS|CLAUDE)\.md")
+_FOR_GITHUB = lazy.pattern(r"(?:README|CONTRIBUTING|CHANGELOG|CODE.OF.CONDUCT|SECURITY|LICEN[CS]E|AGENTS|CLAUDE)\.md")
 
 
 def _layout(site: Generator) -> Layout:

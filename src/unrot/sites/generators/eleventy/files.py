@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.settings.value import Setting
 from unrot.sites.spec import per_site
@@ -13,7 +14,7 @@ from unrot.urls import paths
 _ENGINES = ("md", "html", "liquid", "njk", "11ty.js", "11ty.cjs", "11ty.mjs", "webc", "ejs", "hbs", "mustache", "pug")
 _OPTIONAL_ENGINES = ("mdx", "adoc", "11ty.ts", "11ty.jsx", "11ty.tsx", "vto", "haml", "vue", "twig", "markdown")
 TEMPLATE_SUFFIXES = ("njk", "liquid")  # of the pages that are read as HTML with template code in it
-_GLOB_PART = re.compile(r"\*\*/|\*\*|[*?{},()|]|\[[\w-]+\]|.")
+_GLOB_PART = lazy.pattern(r"\*\*/|\*\*|[*?{},()|]|\[[\w-]+\]|.")
 
 
 class Copies(NamedTuple):

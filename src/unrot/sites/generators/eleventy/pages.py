@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.eleventy.files import folder_named, templates
 from unrot.sites.generators.eleventy.plugins import slugify
@@ -14,9 +15,9 @@ from unrot.sites.settings.value import ABSENT, Setting, Table, Unreadable, merge
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-CODE_FRONT_MATTER = re.compile(r"\A---(js|json|node|javascript)[ \t]*\n((?:.*\n)*?)---")
-_ACTION = re.compile(r"\{\{-?(.*?)-?\}\}|\$\{.*?\}")
-_DATE = re.compile(r"^.*?\d{4}-\d\d-\d\d-")
+CODE_FRONT_MATTER = lazy.pattern(r"\A---(js|json|node|javascript)[ \t]*\n((?:.*\n)*?)---")
+_ACTION = lazy.pattern(r"\{\{-?(.*?)-?\}\}|\$\{.*?\}")
+_DATE = lazy.pattern(r"^.*?\d{4}-\d\d-\d\d-")
 _UNKNOWN = "\0"  # stands in a URL for a part that only the build can work out
 
 

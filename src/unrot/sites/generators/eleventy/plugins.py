@@ -5,15 +5,16 @@ import unicodedata
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.extract.slugs import EXPLICIT_ID, github_slug, numbered
 from unrot.sites.generator import Generator
 from unrot.sites.settings.data import packages_in
 from unrot.sites.spec import Slug, per_site
 
-_IMPORT = re.compile(r"""(?:\bfrom\s*|\b(?:require|import)\s*\(\s*)["']((?:@[\w.-]+/)?\w[\w.-]*)""")
+_IMPORT = lazy.pattern(r"""(?:\bfrom\s*|\b(?:require|import)\s*\(\s*)["']((?:@[\w.-]+/)?\w[\w.-]*)""")
 # These add no page, and no id to a heading.
-_HARMLESS = re.compile(
+_HARMLESS = lazy.pattern(
     r"@11ty/(?:eleventy|eleventy-(?:img|fetch|utils|navigation|cache-assets|upgrade-help)|font-awesome|is-land"
     r"|eleventy-plugin-(?:rss|syntaxhighlight|bundle|directory-output|inclusive-language|webc))"
     r"|.*eleventy.*(?:toc|reading-?time|time-to-read|embed|youtube|svg|icons?|mermaid|shiki|date|emoji|minif|link|xml).*"
@@ -30,7 +31,7 @@ _SPELT_OUT = {
     "ł": "l",
     "đ": "d",
 }
-_ACTION = re.compile(r"\{%.*?%\}|\{\{.*?\}\}")
+_ACTION = lazy.pattern(r"\{%.*?%\}|\{\{.*?\}\}")
 
 
 @per_site

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax, all_links, blank, decode, from_marks, with_links
 from unrot.extract.masked_source import MaskedSource
@@ -20,20 +21,20 @@ from unrot.sites.templating.calls import Argument, Call, calls_in, stands_alone,
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_INCLUDE = re.compile(rf"\{{%-?\s*(?P<name>include|render|renderFile|extends|import|from)\s{liquid.TAG_ARGUMENTS}")
-_TAG = re.compile(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
-_OWN_TAGS = re.compile(
+_INCLUDE = lazy.pattern(rf"\{{%-?\s*(?P<name>include|render|renderFile|extends|import|from)\s{liquid.TAG_ARGUMENTS}")
+_TAG = lazy.pattern(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
+_OWN_TAGS = lazy.pattern(
     r"end\w*|if|el(?:se|if|sif|seif)|unless|case|when|for|break|continue|cycle|assign|capture|set|macro|call|filter"
     r"|block|raw|comment|highlight|echo|liquid|css|js|getBundle\w*|renderTemplate|extends|import|from"
 )
-_FILTERED = re.compile(
+_FILTERED = lazy.pattern(
     r"""\{\{-?\s*["']([^"']*)["']\s*((?:\|\s*(?:url|htmlBaseUrl|inputPathToUrl|safe)\s*)+)-?\}\}(.*)"""
 )
-_BASE_URL = re.compile(r"(?i)\{\{\s*(?:site\.)?base_?url\s*\}\}(?=/)")
-_CAPTURED = re.compile(r"\{%-?\s*(?:capture|set)\s+(\w+)\s*-?%\}([^{]{0,500})")
+_BASE_URL = lazy.pattern(r"(?i)\{\{\s*(?:site\.)?base_?url\s*\}\}(?=/)")
+_CAPTURED = lazy.pattern(r"\{%-?\s*(?:capture|set)\s+(\w+)\s*-?%\}([^{]{0,500})")
 _WRITES_IDS = r"\bid=|\.render"
-_INDENTED_DEFINITION = re.compile(r"(?m)^[ \t]{4,}+(\[[^\]\n^]+\]:[ \t]*\S+)[ \t]*$")
-_URL_SHORTCODE = re.compile(r"""\{%-?\s*(\w+)\s+["']([^"'\s]+)["']\s*-?%\}""")
+_INDENTED_DEFINITION = lazy.pattern(r"(?m)^[ \t]{4,}+(\[[^\]\n^]+\]:[ \t]*\S+)[ \t]*$")
+_URL_SHORTCODE = lazy.pattern(r"""\{%-?\s*(\w+)\s+["']([^"'\s]+)["']\s*-?%\}""")
 
 
 def _executed(site: Generator, masked: MaskedSource) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import github_slug, numbered
@@ -23,16 +24,16 @@ from unrot.urls import paths
 
 _INCLUDE_START = r"""(?:<include(?:\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>\s*+|^::include\[)"""
 _INCLUDE_END = r"(?=#|\s*+</include>|\](?:\{.*)?$)"
-_INCLUDE = re.compile(rf"{_INCLUDE_START}(?P<name>[^<>#\n{{]{{1,500}}?){_INCLUDE_END}.*", re.MULTILINE)
-_INCLUDED_PAGE = re.compile(
+_INCLUDE = lazy.pattern(rf"{_INCLUDE_START}(?P<name>[^<>#\n{{]{{1,500}}?){_INCLUDE_END}.*", re.MULTILINE)
+_INCLUDED_PAGE = lazy.pattern(
     rf"{_INCLUDE_START}([^<>#\n{{]{{1,500}}?\.mdx?){_INCLUDE_END}|{MARKDOWN_IMPORT}", re.MULTILINE
 )
-_META = re.compile(rf"meta(?:\.{nextjs.LANGUAGE})?\.(?:json|ya?ml)")
-_META_LINK = re.compile(r"(?:external:)?(?:\[[^\]]+\])?\[[^\]]+\]\((?P<url>[^)]+)\)")
-_ADDS_LANGUAGE = re.compile(r"DynamicLink|/\$\{(?:\w+\.)*(?:lang|locale)\}\$\{")
+_META = lazy.pattern(rf"meta(?:\.{nextjs.LANGUAGE})?\.(?:json|ya?ml)")
+_META_LINK = lazy.pattern(r"(?:external:)?(?:\[[^\]]+\])?\[[^\]]+\]\((?P<url>[^)]+)\)")
+_ADDS_LANGUAGE = lazy.pattern(r"DynamicLink|/\$\{(?:\w+\.)*(?:lang|locale)\}\$\{")
 _FROM_AN_API = "the loader may make it from an API description"
-_OWN_ID = re.compile(r"\[#([^\]]+)\]\s*$")
-_HEADING_FLAG = re.compile(r"\s*\[(?:!?toc|step)\]")
+_OWN_ID = lazy.pattern(r"\[#([^\]]+)\]\s*$")
+_HEADING_FLAG = lazy.pattern(r"\s*\[(?:!?toc|step)\]")
 _OTHER_FRAMEWORKS = ("vite.config", "react-router.config", "waku.config", "astro.config")
 
 

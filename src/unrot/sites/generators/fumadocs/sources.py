@@ -8,17 +8,18 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators import nextjs
 from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_COLLECTION = re.compile(r"\bconst\s+(?P<names>\w+|\{[^{}]*\})\s*=\s*define(?P<kind>Docs|Collections)\(")
-_LOADER = re.compile(r"(?<![\w.])(?<!function )loader\(")
-_COMMENT = re.compile(r"(?m)^[ \t]*(?://|/?\*).*")
-_MAKES_PAGES = re.compile(r"\b(?:staticSource|openapiSource|createOpenAPISource)\b")
-_NO_SETUP = re.compile(r"^/(?:content|public|out|dist|build|examples?|registry|templates?)/|\.(?:test|spec)\.")
+_COLLECTION = lazy.pattern(r"\bconst\s+(?P<names>\w+|\{[^{}]*\})\s*=\s*define(?P<kind>Docs|Collections)\(")
+_LOADER = lazy.pattern(r"(?<![\w.])(?<!function )loader\(")
+_COMMENT = lazy.pattern(r"(?m)^[ \t]*(?://|/?\*).*")
+_MAKES_PAGES = lazy.pattern(r"\b(?:staticSource|openapiSource|createOpenAPISource)\b")
+_NO_SETUP = lazy.pattern(r"^/(?:content|public|out|dist|build|examples?|registry|templates?)/|\.(?:test|spec)\.")
 _MOST_SCRIPTS = 400
 _LONGEST_CALL = 10_000
 

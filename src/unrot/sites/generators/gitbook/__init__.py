@@ -22,12 +22,12 @@ from unrot.urls import paths, web
 _SETTINGS = (".gitbook.yaml", ".gitbook.yml")
 _USUAL_STRUCTURE = {"readme": "README.md", "summary": "SUMMARY.md"}
 _TAG = lazy.signed(r"""(?<!\\)\{%-?\s*+(?P<name>[@\w/-]++)(?:"[^"\n]*+"|[^%"{]|%(?!\}))*+%\}""", signs=("{%",))
-_ATTRIBUTE = re.compile(r"""(?<![\w-])(?P<name>[\w-]++)=(?P<quote>["'])<?(?P<value>.*?)>?(?P=quote)""")
+_ATTRIBUTE = lazy.pattern(r"""(?<![\w-])(?P<name>[\w-]++)=(?P<quote>["'])<?(?P<value>.*?)>?(?P=quote)""")
 _INCLUDE = lazy.signed(r"""(?<!\\)\{%\s*include\s+["'](?!https?://)([^"'\n]+)["']\s*%\}""", signs=("{%",))
 _LINK_ATTRIBUTES = {"content-ref": "url", "page-ref": "page", "embed": "url"}
 _LINK_ATTRIBUTES |= {"file": "src", "openapi": "src", "swagger": "src"}
 _API_BLOCKS = ("openapi", "openapi-operation", "openapi-schemas", "openapi-webhook", "swagger")
-_STORED_IN_GITBOOK = re.compile(r"/(?:spaces|pages|files|reusable-content)/(?=[a-z]*[A-Z\d])[\w-]+(?:/.*)?")
+_STORED_IN_GITBOOK = lazy.pattern(r"/(?:spaces|pages|files|reusable-content)/(?=[a-z]*[A-Z\d])[\w-]+(?:/.*)?")
 
 
 def _is_here(tree: Tree, folder: str) -> bool:

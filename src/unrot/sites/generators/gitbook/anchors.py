@@ -3,11 +3,12 @@
 import re
 import unicodedata
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.model import Doubt
 
 _SPELT_OUT = str.maketrans({"&": " and ", "|": " or ", "<": " less than ", ">": " greater than ", "$": "usd"})
-_DROPPED = re.compile(r"""['’"“”`?!*]""")
+_DROPPED = lazy.pattern(r"""['’"“”`?!*]""")
 _LONGEST = 100
 
 

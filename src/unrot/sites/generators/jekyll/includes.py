@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.content import Cursor
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind, Outcome
@@ -19,17 +20,17 @@ from unrot.sites.templating.template import LIQUID, Template, read_template
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-INCLUDE = re.compile(rf"\{{%-?\s*(?P<name>include(?:_relative|_cached)?)\s{liquid.TAG_ARGUMENTS}")
-_TAG = re.compile(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
+INCLUDE = lazy.pattern(rf"\{{%-?\s*(?P<name>include(?:_relative|_cached)?)\s{liquid.TAG_ARGUMENTS}")
+_TAG = lazy.pattern(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
 # Those of Liquid, of Jekyll and of the plugins on GitHub Pages. None makes an anchor.
-_USUAL_TAGS = re.compile(
+_USUAL_TAGS = lazy.pattern(
     r"end\w*|if|els(?:e|if)|unless|case|when|for|break|continue|cycle|tablerow|assign|capture|(?:in|de)crement|raw"
     r"|comment|highlight|link|post_url|seo|feed_meta|gist|avatar|github_edit_link|octicon|youtube|twitter|toc"
 )
 # Jekyll's own theme and those of GitHub Pages have only a few includes, which are all parts of the layout.
-_SMALL_THEME = re.compile(r"[ /]minima(?:@|$)|pages-themes/|jekyll-theme-(?:cayman|minimal|primer|slate)$")
-_OF_SMALL_THEMES = re.compile(r"head|footer|sub-footer|custom-|social|icon-|svg|google-|disqus|comments|nav-")
-_SHOWS_MEDIA = re.compile(r"figure|gallery|image|img|video|youtube|embed|button|icon|toc|base_path")
+_SMALL_THEME = lazy.pattern(r"[ /]minima(?:@|$)|pages-themes/|jekyll-theme-(?:cayman|minimal|primer|slate)$")
+_OF_SMALL_THEMES = lazy.pattern(r"head|footer|sub-footer|custom-|social|icon-|svg|google-|disqus|comments|nav-")
+_SHOWS_MEDIA = lazy.pattern(r"figure|gallery|image|img|video|youtube|embed|button|icon|toc|base_path")
 
 
 def folder_of(site: Generator, source: str, name: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.redirect import Form, Redirect, aliases
 from unrot.sites.settings.data import front_matter_in
@@ -20,7 +21,7 @@ _STYLES = {
     "none": "/:categories/:title:output_ext",
     "ordinal": "/:categories/:year/:y_day/:title:output_ext",
 }
-_POST = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d?)-(?P<day>\d\d?)-(?P<title>.*)")
+_POST = lazy.pattern(r"(?P<year>\d{4})-(?P<month>\d\d?)-(?P<day>\d\d?)-(?P<title>.*)")
 _MAY_HAVE_FRONT_MATTER = (*MARKDOWN, "html", "htm", "scss", "sass", "xml", "adoc", "txt", "json")
 _KEYS = ("permalink", "slug", "categories", "category", "date", "redirect_from", "published")
 

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Doubt
 from unrot.sites.generator import Generator
 from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_ADDS_PAGES = re.compile(r"\b(?:pages|static_files|docs)\s*(?:<<|\+=|\.push|\.concat)")
-_WRITES_FILES = re.compile(r"File\.(?:write|open)|FileUtils")
-_CHANGES_URLS = re.compile(r"""\[["']permalink["']\]\s*(?:\|\|)?=|def (?:url|permalink|url_placeholders)\b""")
-_EDITS_PAGES = re.compile(r":p(?:re|ost)_(?:render|convert)\b|<\s*(?:Jekyll::)?Converter\b")
-_WRITES_IDS = re.compile(r"""\bid=\\?["']?#\{|\[["':]id["']?\]\s*=[^=]|\{:\s*#""")
+_ADDS_PAGES = lazy.pattern(r"\b(?:pages|static_files|docs)\s*(?:<<|\+=|\.push|\.concat)")
+_WRITES_FILES = lazy.pattern(r"File\.(?:write|open)|FileUtils")
+_CHANGES_URLS = lazy.pattern(r"""\[["']permalink["']\]\s*(?:\|\|)?=|def (?:url|permalink|url_placeholders)\b""")
+_EDITS_PAGES = lazy.pattern(r":p(?:re|ost)_(?:render|convert)\b|<\s*(?:Jekyll::)?Converter\b")
+_WRITES_IDS = lazy.pattern(r"""\bid=\\?["']?#\{|\[["':]id["']?\]\s*=[^=]|\{:\s*#""")
 _ARCHIVES = {"year": "/:year/", "month": "/:year/:month/", "day": "/:year/:month/:day/"}
 _ARCHIVES |= {"tag": "/tag/:name/", "category": "/category/:name/"}
 

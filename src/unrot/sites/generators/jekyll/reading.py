@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import Content, Syntax, all_links, decode, from_marks, with_links
 from unrot.extract.masked_source import MaskedSource
@@ -16,16 +17,16 @@ from unrot.sites.templating import liquid
 from unrot.sites.templating.calls import calls_in, starts_a_destination
 from unrot.sites.templating.front_matter import mark_setting
 
-_SITE_PREFIX = re.compile(r"(?:\{\{-?\s*site\.(?:baseurl|url|github\.url)\s*-?\}\})+")
-_SITE_VALUE = re.compile(r"\{\{-?\s*site\.([\w.]+)\s*-?\}\}")
-_FILTERED = re.compile(
+_SITE_PREFIX = lazy.pattern(r"(?:\{\{-?\s*site\.(?:baseurl|url|github\.url)\s*-?\}\})+")
+_SITE_VALUE = lazy.pattern(r"\{\{-?\s*site\.([\w.]+)\s*-?\}\}")
+_FILTERED = lazy.pattern(
     r"""\{\{-?\s*["']([^"']*)["']\s*\|\s*(?:(?:relative|absolute)_url|prepend:\s*site\.baseurl)\s*-?\}\}(.*)"""
 )
-_TAG = re.compile(r"/?\{%-?\s*(link|post_url)\s+([^%{]+?)\s*-?%\}(#.*)?")
-_END_OF_HTML = re.compile(r"^</(?:div|details|figure|table)>[ \t]*$", re.MULTILINE)  # Markdown may follow at once.
+_TAG = lazy.pattern(r"/?\{%-?\s*(link|post_url)\s+([^%{]+?)\s*-?%\}(#.*)?")
+_END_OF_HTML = lazy.pattern(r"^</(?:div|details|figure|table)>[ \t]*$", re.MULTILINE)  # Markdown may follow at once.
 # For kramdown, HTML runs to its closing tag, so a fence that it shows opens no block of code.
-_FENCE_IN_HTML = re.compile(r"<pre\b(?:(?!</?pre\b|```).)*+```(?:(?!</?pre\b).)*+</pre>", re.DOTALL)
-_LINK_TAG = re.compile(rf"\{{%-?\s*(?P<name>link|post_url)\s{liquid.TAG_ARGUMENTS}")
+_FENCE_IN_HTML = lazy.pattern(r"<pre\b(?:(?!</?pre\b|```).)*+```(?:(?!</?pre\b).)*+</pre>", re.DOTALL)
+_LINK_TAG = lazy.pattern(rf"\{{%-?\s*(?P<name>link|post_url)\s{liquid.TAG_ARGUMENTS}")
 
 
 def read(site: Generator, page: str, format: str, data: bytes, syntax: Syntax) -> Content:

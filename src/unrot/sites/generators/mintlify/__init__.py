@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Kind, Link
 from unrot.sites.base_path import why_another_app_has
@@ -21,12 +22,12 @@ from unrot.urls import paths, web
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_INCLUDE = re.compile(rf"""{MARKDOWN_IMPORT}|<Snippet\s+file=["']([^"'\n]+)["']""", re.MULTILINE)
+_INCLUDE = lazy.pattern(rf"""{MARKDOWN_IMPORT}|<Snippet\s+file=["']([^"'\n]+)["']""", re.MULTILINE)
 _SNIPPET_FOLDERS = ("snippets", "_snippets")
-_SUFFIX = re.compile(r"\.mdx?$")
-_EVERY_SITE_HAS = re.compile(r"/(?:llms(?:-full)?\.txt|skill\.md|mcp|log(?:in|out)|(?:\.well-known|_mintlify)/.*)?")
-_VARIABLE = re.compile(r"\{\{([\w.-]+)\}\}")
-_HEADING_WITH_A_VARIABLE = re.compile(r"^#{1,4} .*\{\{.*", re.MULTILINE)
+_SUFFIX = lazy.pattern(r"\.mdx?$")
+_EVERY_SITE_HAS = lazy.pattern(r"/(?:llms(?:-full)?\.txt|skill\.md|mcp|log(?:in|out)|(?:\.well-known|_mintlify)/.*)?")
+_VARIABLE = lazy.pattern(r"\{\{([\w.-]+)\}\}")
+_HEADING_WITH_A_VARIABLE = lazy.pattern(r"^#{1,4} .*\{\{.*", re.MULTILINE)
 _MOST_REDIRECTS = 10
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.extract.markdown import read_markdown
 from unrot.extract.masked_source import MaskedSource
@@ -23,16 +24,16 @@ COMPONENTS = Dialect(
 )
 
 _DEEPEST_HEADING = 4
-_UNWANTED = re.compile(
+_UNWANTED = lazy.pattern(
     "[?,;:!'\"()\\[\\]{}\u200d\ufe0e\ufe0f\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff]"
 )
-_HEADING_WITH_CODE = re.compile(r"(?m)^[ \t]*+(#{1,4} (?=.*`)(?=.*(?:['\"]|--|\.\.\.)).*)")
-_HEADING_TAG = re.compile(r"<(h[1-4]|Heading)\b(?![^<>]*\bid=)[^<>]*>\s*(.{1,300}?)\s*</\1>", re.DOTALL)
-_IS_API_PAGE = re.compile(r"(?m)^['\"]?(?:openapi|asyncapi|api)(?:-schema)?['\"]?:")
+_HEADING_WITH_CODE = lazy.pattern(r"(?m)^[ \t]*+(#{1,4} (?=.*`)(?=.*(?:['\"]|--|\.\.\.)).*)")
+_HEADING_TAG = lazy.pattern(r"<(h[1-4]|Heading)\b(?![^<>]*\bid=)[^<>]*>\s*(.{1,300}?)\s*</\1>", re.DOTALL)
+_IS_API_PAGE = lazy.pattern(r"(?m)^['\"]?(?:openapi|asyncapi|api)(?:-schema)?['\"]?:")
 _FROM_THE_API = Doubt(
     "the page's API description may make it", r"(?:param(?:eter)?|body|response|authorizations?|schema)(?:-.*)?"
 )
-_TRANSLITERATED = re.compile("[\u0370-\u06ff]")  # Greek, Cyrillic, Armenian and Arabic
+_TRANSLITERATED = lazy.pattern("[\u0370-\u06ff]")  # Greek, Cyrillic, Armenian and Arabic
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss", "&": " and "})
 
 

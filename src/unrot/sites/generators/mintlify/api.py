@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Kind
 from unrot.sites.generator import Generator
@@ -18,10 +19,10 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths, web
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-_OPERATION = re.compile(rf"(?i)(?:(?P<file>\S+) +)?(?P<method>{'|'.join(_METHODS)}|webhook) +(?P<path>\S+)")
+_OPERATION = lazy.pattern(rf"(?i)(?:(?P<file>\S+) +)?(?P<method>{'|'.join(_METHODS)}|webhook) +(?P<path>\S+)")
 
-_IN_FRONT_MATTER = re.compile(r"""(?m)^["']?openapi["']?: *["']?([^"'\n]+?)["']?\s*$""")
-_IS_A_DESCRIPTION = re.compile(r"""(?m)(?:^["']?|")(?:openapi|swagger)["']?\s*:\s*["']?\d""")
+_IN_FRONT_MATTER = lazy.pattern(r"""(?m)^["']?openapi["']?: *["']?([^"'\n]+?)["']?\s*$""")
+_IS_A_DESCRIPTION = lazy.pattern(r"""(?m)(?:^["']?|")(?:openapi|swagger)["']?\s*:\s*["']?\d""")
 
 
 @dataclass

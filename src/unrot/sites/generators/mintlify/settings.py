@@ -1,8 +1,8 @@
 """Mintlify's docs.json, or the older mint.json, and the links in it."""
 
-import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.route_rules import has_parameters
@@ -14,7 +14,7 @@ from unrot.urls import paths, web
 
 _FILES = ("docs.json", "mint.json")
 _IMAGE_KEYS = ("logo", "favicon", "backgroundImage", "background", "icon", "thumbnails")
-_IMAGE = re.compile(r"[^\s#]+\.(?:png|jpe?g|svg|webp|gif|ico|avif)")
+_IMAGE = lazy.pattern(r"[^\s#]+\.(?:png|jpe?g|svg|webp|gif|ico|avif)")
 
 
 def _file_in(tree: Tree, folder: str) -> str | None:

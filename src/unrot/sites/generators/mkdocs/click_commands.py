@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 
+from unrot import lazy
 from unrot.sites.tree import Tree, files_under
 
-_COMMAND = re.compile(
+_COMMAND = lazy.pattern(
     r"""^@(\w+)\.(?:command|group)\b(?:\(\s*(?:name=)?["']([\w-]+))?(?:.*\n){1,200}?(?:async )?def (\w+)""",
     re.MULTILINE,
 )
-_ADDED = re.compile(r"\b(\w+)\.add_command\((?:\w+\.)*(\w+)")
+_ADDED = lazy.pattern(r"\b(\w+)\.add_command\((?:\w+\.)*(\w+)")
 _DEEPEST = 4
 _MOST_IDS = 5000
 

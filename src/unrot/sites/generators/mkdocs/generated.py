@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.sites.build_steps import made_by_a_step
 from unrot.sites.generator import Generator
 from unrot.sites.generators.mkdocs.scripts import scripts
@@ -9,13 +10,13 @@ from unrot.sites.generators.mkdocs.settings import blogs, languages, other_plugi
 from unrot.sites.site import MARKDOWN
 from unrot.urls import paths
 
-_PAGE_MAKERS = re.compile(r"monorepo|multirepo|api|auto|gallery|doxy|simple|projects|import|gen|collect|copy")
-_FROM_THE_THEME = re.compile(
+_PAGE_MAKERS = lazy.pattern(r"monorepo|multirepo|api|auto|gallery|doxy|simple|projects|import|gen|collect|copy")
+_FROM_THE_THEME = lazy.pattern(
     r"/(?:assets/(?:images/(?:favicon\.png|social/)|javascripts/(?:bundle|workers|lunr)|stylesheets/(?:main|palette)\.)"
     r"|assets/_m|img/favicon\.ico|search(?:/|\.html|$)|objects\.inv|llms|feed_(?:rss|json)_"
     r"|(?:css|js)/(?:theme|base\.|timeago|print-site))"
 )
-_VERSION = re.compile(r"/(?:latest|stable|dev|v?\d[\d.]*)(?:/|$)")
+_VERSION = lazy.pattern(r"/(?:latest|stable|dev|v?\d[\d.]*)(?:/|$)")
 _KNOWN_THEMES = ("material", "mkdocs", "readthedocs", "")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Link
 from unrot.sites.generator import Generator
@@ -10,9 +11,9 @@ from unrot.sites.generators.mkdocs.scripts import scripts
 from unrot.sites.generators.mkdocs.settings import plugins
 from unrot.sites.generators.mkdocs.slugs import ascii_slug
 
-MACRO = re.compile(r"\{\{[^{}\n]{0,300}\}\}|\{%[^{}]{0,500}%\}")
-_ON_ITS_OWN_LINE = re.compile(r"^[ \t]*\{\{-?\s*([\w.]+)[^{}]{0,1000}\}\}[ \t]*$", re.MULTILINE)
-_VARIABLE = re.compile(r"\{\{ *(?:config\.)?([\w.]+) *\}\}")
+MACRO = lazy.pattern(r"\{\{[^{}\n]{0,300}\}\}|\{%[^{}]{0,500}%\}")
+_ON_ITS_OWN_LINE = lazy.pattern(r"^[ \t]*\{\{-?\s*([\w.]+)[^{}]{0,1000}\}\}[ \t]*$", re.MULTILINE)
+_VARIABLE = lazy.pattern(r"\{\{ *(?:config\.)?([\w.]+) *\}\}")
 
 
 def has_macros(site: Generator) -> bool:

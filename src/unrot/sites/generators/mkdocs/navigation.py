@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.mkdocs.lookup import find, source_file
@@ -16,7 +17,7 @@ from unrot.urls import paths
 
 _NAVIGATION_FILES = {"awesome-pages": ".pages", "awesome-nav": ".nav.yml"}
 # Plugins give a meaning to globs, to `...`, and to directives such as `!import`.
-_NOT_A_PATH = re.compile(r"^\.\.\.|^[!@]|\*|\{|^(?:null|~)$")
+_NOT_A_PATH = lazy.pattern(r"^\.\.\.|^[!@]|\*|\{|^(?:null|~)$")
 
 
 def navigation(site: Generator) -> Iterator[NavigationLink]:

@@ -20,12 +20,12 @@ from unrot.urls import web
 
 _MOST_READERS = 20
 # A marker stands at the start of a line or after an indent. To start with its first sign makes this ten times as fast.
-_BLOCK_MARKER = re.compile(
+_BLOCK_MARKER = lazy.pattern(
     r"[!?=:](?<![^\n \t].)(?<!\S .)"
     r"(?:(?:(?<=!)!!|(?<=\?)\?\?\+?)(?: +(?=\S)|[a-z])|(?<==)==[!+]? +(?=\S)|(?<=:)   )"
 )
-_MAY_BE_SPACED = re.compile(r"\]\([^()<>\"'\n]{0,210}[ |]")
-_SPACED_DESTINATION = re.compile(r"(?<=\]\()[^\s()<>\"'][^()<>\"'\n]{0,200}\.\w{2,4}(?:#[^\s()]*)?(?=\))")
+_MAY_BE_SPACED = lazy.pattern(r"\]\([^()<>\"'\n]{0,210}[ |]")
+_SPACED_DESTINATION = lazy.pattern(r"(?<=\]\()[^\s()<>\"'][^()<>\"'\n]{0,200}\.\w{2,4}(?:#[^\s()]*)?(?=\))")
 _DEFINITION = lazy.signed(r"^[ \t]*+(\[[^\[\]^\n]++\]: *+\S++)(?= *(?:[\"'(].*)?$)", re.MULTILINE, signs=("]:",))
 # CommonMark would take the text after these tags for raw HTML, or the indented line below them for code.
 _TAG_BEFORE_MARKDOWN = lazy.signed(
@@ -34,11 +34,11 @@ _TAG_BEFORE_MARKDOWN = lazy.signed(
     re.MULTILINE,
     signs=(" markdown", "</", "<hr"),
 )
-_MARKER = re.compile(r"(?:<!--|\{\{|\{%|\[\[) *([A-Za-z][\w-]+)([^\n<>{}]{0,200})")
+_MARKER = lazy.pattern(r"(?:<!--|\{\{|\{%|\[\[) *([A-Za-z][\w-]+)([^\n<>{}]{0,200})")
 _MATH = lazy.signed(
     r"\\\((?:[^\n]|\n(?!\n)){1,600}?\\\)|^[ \t]*\\\[(?:[^\n]|\n(?!\n)){1,4000}?\\\]", re.MULTILINE, signs=("\\(", "\\[")
 )
-_NUMBERED_VERSION = re.compile(r"/v?\d+\.[\d.]+/")
+_NUMBERED_VERSION = lazy.pattern(r"/v?\d+\.[\d.]+/")
 _ID_OF_A_FENCE = lazy.signed(r"^[ \t]*(?:```+|~~~+) *\{[^\n#]*#([\w.:-]+)", re.MULTILINE, signs=("`{", "~{", " {"))
 _TAB = lazy.signed(r'^[ \t]*(?:===[!+]? +"(.*)"|/{3,} *tab *\| *(.*))', re.MULTILINE, signs=("===", "///"))
 _TAG_INDEX = lazy.signed(r"\[TAGS\]|<!-- material/tags", signs=("[TAGS]", "material/tags"))

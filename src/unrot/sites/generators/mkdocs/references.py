@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import PLAIN
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind, Link, Verdict
@@ -21,8 +22,8 @@ from unrot.sites.spec import per_site
 from unrot.urls import paths
 
 # The name, and the indented options below it.
-_DIRECTIVE = re.compile(r"^([ \t]*)(?:#{1,6} *)?::: ?(\S+)[ \t]*$((?:\n\1[ \t]+\S.*)*)", re.MULTILINE)
-_DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
+_DIRECTIVE = lazy.pattern(r"^([ \t]*)(?:#{1,6} *)?::: ?(\S+)[ \t]*$((?:\n\1[ \t]+\S.*)*)", re.MULTILINE)
+_DOTTED = lazy.pattern(r"[^\W\d]\w*(?:\.\w+)*")
 _DEEPEST_MEMBER = 3
 _FROM_AN_OBJECT = "mkdocstrings may make it for"
 

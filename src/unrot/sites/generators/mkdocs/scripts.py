@@ -6,6 +6,7 @@ import sys
 import warnings
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.mkdocs.settings import plugin, plugins
 from unrot.sites.spec import per_site
@@ -13,13 +14,13 @@ from unrot.urls import paths
 
 _BEFORE_PAGES_ARE_READ = {"on_startup", "on_config", "on_pre_build", "on_files", "define_env"}
 _ON_A_PAGE = {"on_page_markdown", "on_page_content", "on_page_read_source", "on_post_page", "on_pre_page"}
-_WRITES = re.compile(r"write\w*|copy\w*|File|generated|symlink\w*|rename|move|run|system|check_call|extractall|dump")
+_WRITES = lazy.pattern(r"write\w*|copy\w*|File|generated|symlink\w*|rename|move|run|system|check_call|extractall|dump")
 _READS = {"read_text", "read", "readlines", "render", "check_output", "get_template", "urlopen"}
-_HEADING = re.compile(r"(?m)^ *#{1,6} |<h[1-6]")
-_TYPE_PARAMETERS = re.compile(
+_HEADING = lazy.pattern(r"(?m)^ *#{1,6} |<h[1-6]")
+_TYPE_PARAMETERS = lazy.pattern(
     r"""(?m)^([ \t]*+(?:class|def|async def|type) \w++)\[(?:(?!"{3})[\s\S]){1,2000}?\](?=[(:]| =)"""
 )
-_TYPE_STATEMENT = re.compile(r"(?m)^([ \t]*+)type (?=\w+ =)")
+_TYPE_STATEMENT = lazy.pattern(r"(?m)^([ \t]*+)type (?=\w+ =)")
 
 
 class Script(NamedTuple):

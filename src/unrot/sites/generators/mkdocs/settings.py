@@ -3,6 +3,7 @@
 import re
 from functools import reduce
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.settings.data import read_data
 from unrot.sites.settings.value import ABSENT, Setting, Table, merged, unknown
@@ -11,18 +12,18 @@ from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 _SETTINGS_FILES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml")
-_VARIANT = re.compile(r"(?:mkdocs[-_.].+|zensical)\.ya?ml")
-_REQUIREMENTS = re.compile(r"pyproject\.toml|zensical\.\w+|.*requirements.*\.txt")
+_VARIANT = lazy.pattern(r"(?:mkdocs[-_.].+|zensical)\.ya?ml")
+_REQUIREMENTS = lazy.pattern(r"pyproject\.toml|zensical\.\w+|.*requirements.*\.txt")
 _DEEPEST_INHERITANCE = 8
 # These make no page that a link could name, and do not change where a link leads, beyond what this package follows.
-_UNDERSTOOD_PLUGINS = re.compile(
+_UNDERSTOOD_PLUGINS = lazy.pattern(
     r"search|tags|blog|social|meta|meta-descriptions|offline|privacy|optimize|typeset|group|info|minify(?:[-_]html)?"
     r"|redirects|autorefs|mkdocstrings|macros|markdownextradata|include-markdown|gen-files|i18n|mike|glightbox|rss"
     r"|awesome-(?:pages|nav)|literate-nav|section-index|git-[\w-]+|llmstxt|exclude(?:-search)?|mermaid2|markdown-exec"
     r"|htmlproofer|open-in-new-tab|table-reader|mkdocs-jupyter|mkdocs-video|spellcheck|techdocs-core|autolinks"
     r"|codeinclude"
 )
-_UNDERSTOOD_EXTENSIONS = re.compile(
+_UNDERSTOOD_EXTENSIONS = lazy.pattern(
     r"pymdownx(?!\.pathconverter|\.b64).*|zensical.*|abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code"
     r"|footnotes|md_in_html|meta|nl2br|sane_lists|smarty|tables|toc|wikilinks|callouts|mdx_truly_sane_lists"
     r"|mkdocs-click|mdx_include|markdown_include.*|mdx_math|mdx_gh_links"

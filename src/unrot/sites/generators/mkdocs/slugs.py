@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from unrot import lazy
 from unrot.extract.content import Content
 from unrot.extract.slugs import github_slug
 from unrot.model import Doubt
@@ -12,10 +13,10 @@ from unrot.sites.generator import Generator, smart_dashes
 from unrot.sites.generators.mkdocs.settings import extension, has_attr_list
 from unrot.sites.spec import Slug, per_site
 
-EMOJI = re.compile(r":[a-z0-9_+-]+:(?:\{[^{}]*\})?")
-_GAPS = re.compile(r"[-\s]+")
-_PUNCTUATION = re.compile(r"[^\w\s-]")
-_LAST_BRACES = re.compile(r" \{[^{}]*\}$")
+EMOJI = lazy.pattern(r":[a-z0-9_+-]+:(?:\{[^{}]*\})?")
+_GAPS = lazy.pattern(r"[-\s]+")
+_PUNCTUATION = lazy.pattern(r"[^\w\s-]")
+_LAST_BRACES = lazy.pattern(r" \{[^{}]*\}$")
 
 
 def unicode_slug(text: str) -> str:

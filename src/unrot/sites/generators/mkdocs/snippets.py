@@ -24,16 +24,16 @@ _SNIPPET = lazy.signed(
     re.MULTILINE,
     signs=("8<",),
 )
-_JINJA = re.compile(r"""\{%-?\s*include(?:-markdown\s+| +)["']([^"'\n]+)["'](?!\s*(?:ignore missing|[~+]))""")
+_JINJA = lazy.pattern(r"""\{%-?\s*include(?:-markdown\s+| +)["']([^"'\n]+)["'](?!\s*(?:ignore missing|[~+]))""")
 # Under mdx_include, a range of lines may follow the name: `{! main.py[ln:1-7] !}`.
 _EXCLAIMED = lazy.signed(r"(?<!\\)\{![>+-]? *([^\s!{}|\[]+)(?=[^{}\n]{0,200}!\})", signs=("{!",))
 _STARRED = lazy.signed(r"^\{\* +(\S+)(?=.*\*\}$)", re.MULTILINE, signs=("{*",))
 # MkDocs has no such syntax, but it is what a project's own hook usually looks for.
-_COMMENTED = re.compile(r"^<!-- ?include:? +([\w./-]+\.md) *-->")
-_CODE_INCLUDES = re.compile(r"<!--codeinclude-->.{0,5000}?<!--/codeinclude-->", re.DOTALL)
-_DESTINATION = re.compile(r"\]\(([^\s()]+)\)")
-_SECTION = re.compile(r":([a-zA-Z][\w-]*)")
-_RAW = re.compile(r"\{%-?\s*raw\b.*?(?:endraw|\Z)", re.DOTALL)
+_COMMENTED = lazy.pattern(r"^<!-- ?include:? +([\w./-]+\.md) *-->")
+_CODE_INCLUDES = lazy.pattern(r"<!--codeinclude-->.{0,5000}?<!--/codeinclude-->", re.DOTALL)
+_DESTINATION = lazy.pattern(r"\]\(([^\s()]+)\)")
+_SECTION = lazy.pattern(r":([a-zA-Z][\w-]*)")
+_RAW = lazy.pattern(r"\{%-?\s*raw\b.*?(?:endraw|\Z)", re.DOTALL)
 
 
 @per_site

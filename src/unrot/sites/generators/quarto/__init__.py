@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Doubt, Kind, Verdict
 from unrot.reasons import Reason
 from unrot.sites.build_steps import made_by_a_step
@@ -17,7 +18,7 @@ from unrot.sites.tree import files_under, folders_above
 from unrot.urls import paths
 
 # quartodoc's interlinks filter takes this for the name of a Python object: `name`, or :class:`name`.
-_INTERLINK = re.compile(r"(?::[\w:+.-]+:)?`")
+_INTERLINK = lazy.pattern(r"(?::[\w:+.-]+:)?`")
 
 
 def _has_nbdev(site: Generator) -> bool:

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.masked_source import fences
 
-_OPENING = re.compile(
+_OPENING = lazy.pattern(
     r"\s*\{(?!verbatim|embed|asis|markdown)[A-Za-z]"
 )  # These engines show their text and run nothing.
-_LABEL = re.compile(r"""\|\s*(?:lst-)?label\s*[:=]\s*["']?([\w.:-]+)|\A`+\s*\{\w+[ ,]+(?:label *= *)?["']?([\w.:-]+)""")
-_HEADING_OR_ID = re.compile(r"""["'](?:\\n)*#|\{#|\bid=""")
-_LOADS_CODE = re.compile(r"^(?:from (?!IPython|tabulate)\S+ import|source\()", re.MULTILINE)
+_LABEL = lazy.pattern(
+    r"""\|\s*(?:lst-)?label\s*[:=]\s*["']?([\w.:-]+)|\A`+\s*\{\w+[ ,]+(?:label *= *)?["']?([\w.:-]+)"""
+)
+_HEADING_OR_ID = lazy.pattern(r"""["'](?:\\n)*#|\{#|\bid=""")
+_LOADS_CODE = lazy.pattern(r"^(?:from (?!IPython|tabulate)\S+ import|source\()", re.MULTILINE)
 
 
 class Cell(NamedTuple):

@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.content import blank, blank_out
 from unrot.extract.masked_source import MaskedSource, without_code
 from unrot.extract.slugs import EXPLICIT_ID
@@ -20,14 +21,14 @@ from unrot.urls import paths
 
 _PREFIXES = "sec fig tbl eq lst thm lem cor prp cnj def exm exr sol rem alg tip nte wrn imp cau"
 # Pandoc's citation key, in which punctuation counts only between letters or digits.
-_REFERENCE = re.compile(r"(?<![^\W_])(?<![\\/=])@(([A-Za-z]+)-\w+(?:[-:.+]\w+)*)")
-_ID = re.compile(r"""(?:[{\s]#|\bid=["']|\.(?:ipynb|qmd)#)([A-Za-z]+-[\w.:+-]*\w)""")
-_VERBATIM = re.compile(r"""\b(?:fig-alt|alt|title|href|src)="[^"]{0,2000}"|\]\([^()\s]*\)|\$\$[^$]*\$\$""")
+_REFERENCE = lazy.pattern(r"(?<![^\W_])(?<![\\/=])@(([A-Za-z]+)-\w+(?:[-:.+]\w+)*)")
+_ID = lazy.pattern(r"""(?:[{\s]#|\bid=["']|\.(?:ipynb|qmd)#)([A-Za-z]+-[\w.:+-]*\w)""")
+_VERBATIM = lazy.pattern(r"""\b(?:fig-alt|alt|title|href|src)="[^"]{0,2000}"|\]\([^()\s]*\)|\$\$[^$]*\$\$""")
 # Indented lines below a paragraph that starts at the margin and is no list item, definition or footnote.
-_INDENTED_CODE = re.compile(
+_INDENTED_CODE = lazy.pattern(
     r"(?m)(?<=\n\n)(?P<paragraph>(?![a-zA-Z]{1,4}[.)] )[A-Za-z].*\n(?:\w.*\n)*)(?P<code>(?:\n+ {4}.*)+)"
 )
-_CAPTION = re.compile(r"^(?:#|//|%%)\| *(?:fig|tbl|lst)-(?:sub)?cap:.*(?:\n(?:#|//|%%)\|  .*)*", re.MULTILINE)
+_CAPTION = lazy.pattern(r"^(?:#|//|%%)\| *(?:fig|tbl|lst)-(?:sub)?cap:.*(?:\n(?:#|//|%%)\|  .*)*", re.MULTILINE)
 
 
 class Labels(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource, fences
 from unrot.extract.slugs import github_slug
 from unrot.model import Doubt, Kind, Link
@@ -17,17 +18,17 @@ from unrot.sites.settings.value import Setting
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-INCLUDE = re.compile(r"""^[ \t]*\{\{<\s*include\s+(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'>]+))""", re.MULTILINE)
-_EMBED = re.compile(r"""(?<!\{)\{\{<\s*embed\s+["']?([^\s"'>#]+)""")
-_VIDEO = re.compile(r"""(?<!\{)\{\{<\s*video\s+["']?([^\s"'>=]+(?:\?[^\s"'>]*)?)[\s"'>]""")
-_GRAPHICS = re.compile(r"""^[^#\n]*\binclude_graphics\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
-_PROSE_CELL = re.compile(r"\{(?:block2?|asis)\b(?!.*\b(?:echo|eval|include) *= *F)")  # knitr shows it as Markdown.
-_SHORTCODE = re.compile(r"\{\{<[^{}\n]*>\}\}")
-_INLINE_CODE_AS_DESTINATION = re.compile(r"^`(?:r |\{\w+\})")
-_DIV_FENCE = re.compile(r"^[ \t]*:{3,}[ \t]*(?:\{[^{}\n]*\}|[\w-]+)?[ \t]*$", re.MULTILINE)
-_HTML_BLOCK_TAG = re.compile(r"^</?(?:div|details|center|section|aside)>[ \t]*$", re.MULTILINE)
-_APPENDIX_TITLE = re.compile(r"section-title-\w+: *(.+)")
-_MAKES_IDS = re.compile(r"pandoc\.Header\(|\.identifier *=(?!=)")
+INCLUDE = lazy.pattern(r"""^[ \t]*\{\{<\s*include\s+(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'>]+))""", re.MULTILINE)
+_EMBED = lazy.pattern(r"""(?<!\{)\{\{<\s*embed\s+["']?([^\s"'>#]+)""")
+_VIDEO = lazy.pattern(r"""(?<!\{)\{\{<\s*video\s+["']?([^\s"'>=]+(?:\?[^\s"'>]*)?)[\s"'>]""")
+_GRAPHICS = lazy.pattern(r"""^[^#\n]*\binclude_graphics\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
+_PROSE_CELL = lazy.pattern(r"\{(?:block2?|asis)\b(?!.*\b(?:echo|eval|include) *= *F)")  # knitr shows it as Markdown.
+_SHORTCODE = lazy.pattern(r"\{\{<[^{}\n]*>\}\}")
+_INLINE_CODE_AS_DESTINATION = lazy.pattern(r"^`(?:r |\{\w+\})")
+_DIV_FENCE = lazy.pattern(r"^[ \t]*:{3,}[ \t]*(?:\{[^{}\n]*\}|[\w-]+)?[ \t]*$", re.MULTILINE)
+_HTML_BLOCK_TAG = lazy.pattern(r"^</?(?:div|details|center|section|aside)>[ \t]*$", re.MULTILINE)
+_APPENDIX_TITLE = lazy.pattern(r"section-title-\w+: *(.+)")
+_MAKES_IDS = lazy.pattern(r"pandoc\.Header\(|\.identifier *=(?!=)")
 _FROM_QUARTO = Doubt(
     "Quarto may make it",
     r"ref-.*|refs|references|footnotes|cb\d+(?:-\d+)?|tabset-[\d-]+|quarto-.*|title-block-header|TOC|(?:fig|tbl)-.*-\d+",

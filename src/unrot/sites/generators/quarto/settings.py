@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.settings.data import read_data, read_data_or_nothing
@@ -43,8 +44,8 @@ _MENU_KEYS = (
     "other-links",
     "code-links",
 )
-_FILE_NAME = re.compile(r"[^*{}$<\n]+\.[A-Za-z]\w{0,7}")
-_PAGE_NAME = re.compile(r"(?i)[^*{}\[\n]+\.(?:qmd|md|ipynb|rmd|html)(?:#\S*)?")
+_FILE_NAME = lazy.pattern(r"[^*{}$<\n]+\.[A-Za-z]\w{0,7}")
+_PAGE_NAME = lazy.pattern(r"(?i)[^*{}\[\n]+\.(?:qmd|md|ipynb|rmd|html)(?:#\S*)?")
 
 
 def read_settings(tree: Tree, root: str) -> Setting:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from unrot import lazy
 from unrot.sites.generator import Generator, stem_within
 from unrot.sites.generators.sphinx import gallery
 from unrot.sites.spec import Decides, Dependence, Layout, per_site
@@ -12,7 +13,7 @@ from unrot.sites.tree import Tree, files_under
 from unrot.urls import paths
 
 SOURCE_SUFFIXES = ("rst", "md", "ipynb", "txt", "myst", "rest")
-_GLOB = re.compile(r"\*\*|\*|\?|\[!?[\w.-]+\]|.", re.DOTALL)
+_GLOB = lazy.pattern(r"\*\*|\*|\?|\[!?[\w.-]+\]|.", re.DOTALL)
 _WILDCARDS = {"**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.rst import TERM, normal_name
 from unrot.sites.generator import Generator
 from unrot.sites.generators.sphinx import conf, outline
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_READS_CODE = re.compile(r"autodoc|autosummary|autoapi|automodapi|apidoc|numpydoc|napoleon|gallery|import \*")
-_DOCS_FOLDER = re.compile(r"docs?|documentation|source|src|sphinx|en", re.IGNORECASE)
+_READS_CODE = lazy.pattern(r"autodoc|autosummary|autoapi|automodapi|apidoc|numpydoc|napoleon|gallery|import \*")
+_DOCS_FOLDER = lazy.pattern(r"docs?|documentation|source|src|sphinx|en", re.IGNORECASE)
 _GALLERY_HEADERS = ("README.txt", "README.rst", "GALLERY_HEADER.rst")
-_TARGET = re.compile(r"\.\. +(?:_`?([^`:\n]+)`?:|\[([\w.-]+)\])")
-_DEFINITION = re.compile(r"^[ \t]*+(?:(?:async +)?def +(\w+)|class +(\w+)|(?:self\.)?(\w++) *[:=])", re.MULTILINE)
+_TARGET = lazy.pattern(r"\.\. +(?:_`?([^`:\n]+)`?:|\[([\w.-]+)\])")
+_DEFINITION = lazy.pattern(r"^[ \t]*+(?:(?:async +)?def +(\w+)|class +(\w+)|(?:self\.)?(\w++) *[:=])", re.MULTILINE)
 
 
 def are_read(site: Generator) -> bool:

@@ -2,13 +2,14 @@
 
 import re
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.sphinx import conf, gallery
 from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.urls import paths
 
-_GENERATED = re.compile(
+_GENERATED = lazy.pattern(
     r"/(?:genindex|search|py-modindex|modindex)(?:\.html|/)?$|/(?:_static|_images|_modules|_sources|_downloads)/|/objects\.inv"
 )
 _MEDIA = ("png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "mp4", "webm", "zip")

@@ -1,14 +1,13 @@
 """The pages and labels that sphinx-gallery makes of each folder of example scripts."""
 
-import re
-
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _PAGES_OF_EACH_FOLDER = ("index", "sg_execution_times")
-_PICTURE = re.compile(r"(.*)/images/(?:thumb/)?sphx_glr_([^/]+)_(\d{3}|thumb)\.\w+")
+_PICTURE = lazy.pattern(r"(.*)/images/(?:thumb/)?sphx_glr_([^/]+)_(\d{3}|thumb)\.\w+")
 
 
 @per_site

@@ -5,6 +5,7 @@ import sys
 import zlib
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.extract.rst import TERM, normal_name
 from unrot.sites.generator import Generator
 from unrot.sites.generators.sphinx import conf
@@ -13,10 +14,10 @@ from unrot.sites.spec import per_site
 
 ANY = "*"  # stands for the inventory's name in a role that asks for any other project
 _LARGEST = 64 * 2**20
-_ENTRY = re.compile(r"^(.+?) +(\S+:\S+) +-?\d+ ", re.MULTILINE)
+_ENTRY = lazy.pattern(r"^(.+?) +(\S+:\S+) +-?\d+ ", re.MULTILINE)
 _PREFIXES = {"std:term": TERM, "std:doc": OTHER_DOCUMENT}
 # The terms of Python's glossary that other projects often use.
-_PYTHON_TERMS = re.compile(
+_PYTHON_TERMS = lazy.pattern(
     r"(?:asynchronous )?(?:context manager|generator(?: iterator)?|iterable|iterator)|abstract base class|annotation"
     r"|(?:keyword |positional )?argument|attribute|awaitable|(?:binary|text) file|bytecode|call(?:able|back)|class"
     r"|(?:bytes|file|path)-like object|coroutine(?: function)?|decorator|descriptor|dictionary|docstring|duck-typing"

@@ -3,6 +3,7 @@
 import re
 import sys
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.generators.sphinx import conf, docstrings, gallery, outline
 from unrot.sites.spec import per_site
@@ -31,14 +32,16 @@ _LABELS_MADE = {
     "breathe|doxy|hawkmoth|kerneldoc|sphinx_js|argparse|autoprogram|sphinx_click|jinja|datatemplates|needs": ".*",
     "cmake|oslo|collections|antsibull|matlab": ".*",
 }
-_MAKES_LABELS = re.compile(
+_MAKES_LABELS = lazy.pattern(
     r"""note_explicit_target|labels["']\]|\.(?:anon)?labels\b|missing-reference"""
     r"""|\.\. _`?(?:[\w-]*[{%]|["'])|\(\{.*\}\)="""
 )
-_LABEL_PREFIX = re.compile(r"""(?:["']|\.\. _)([a-z][a-z0-9_-]{0,40}[-_])(?:\{|%s)""")
-_WRITES_FILES = re.compile(r"\.write|\bcopy(?:file|tree|2)?\(|symlink|subprocess|os\.system|urlretrieve|apidoc|savefig")
+_LABEL_PREFIX = lazy.pattern(r"""(?:["']|\.\. _)([a-z][a-z0-9_-]{0,40}[-_])(?:\{|%s)""")
+_WRITES_FILES = lazy.pattern(
+    r"\.write|\bcopy(?:file|tree|2)?\(|symlink|subprocess|os\.system|urlretrieve|apidoc|savefig"
+)
 # A file that one of these names is read by the build, and not written.
-_SETTING_THAT_READS = re.compile(
+_SETTING_THAT_READS = lazy.pattern(
     r"^(?:(?:html|latex|man|texinfo|epub)_\w+|exclude_patterns|(?:master|root)_doc|\w*redirects) *=.*(?:\n[ \t].*)*",
     re.MULTILINE,
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from unrot import lazy
 from unrot.extract.content import Enclosed
 from unrot.extract.rst import TERM, Role, normal_name
 from unrot.extract.rst_directives import Directive
@@ -14,9 +15,9 @@ from unrot.sites.generators.sphinx import conf
 from unrot.urls import paths
 
 OTHER_DOCUMENT = "doc~"  # A document of another project is looked up among the labels, with this before its name.
-_EXTERNAL = re.compile(r"external(?:\+([^:]+))?:(.+)")
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*://|mailto:")
-_TITLED = re.compile(r"(?<=.)<([^<]*)>$")
+_EXTERNAL = lazy.pattern(r"external(?:\+([^:]+))?:(.+)")
+_URL = lazy.pattern(r"[a-zA-Z][a-zA-Z0-9+.-]*://|mailto:")
+_TITLED = lazy.pattern(r"(?<=.)<([^<]*)>$")
 _BUILT_IN_DOCUMENTS = ("self", "genindex", "modindex", "py-modindex", "search")
 _TAKE_A_FILE = ("include", "mdinclude", "literalinclude", "graphviz")
 _FILE_OPTIONS = {"raw": "file", "csv-table": "file", "literalinclude": "diff"}

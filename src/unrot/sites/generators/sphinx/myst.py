@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from unrot import lazy
 from unrot.extract.content import blank
 from unrot.extract.masked_source import without_code
 from unrot.extract.rst import Role
@@ -10,20 +11,20 @@ from unrot.extract.rst_directives import Directive, Holds, what_it_holds
 from unrot.extract.rst_lines import Line, Passage, lines_of, margin_of
 
 _DEEPEST = 20
-_ITEM = re.compile(r"(?:[-*+:~]|\d+[.)]|\[\^[^\]]+\]:|:[^:]+:)\s+")
-_FENCE = re.compile(
+_ITEM = lazy.pattern(r"(?:[-*+:~]|\d+[.)]|\[\^[^\]]+\]:|:[^:]+:)\s+")
+_FENCE = lazy.pattern(
     r"(?:(?:[-*+:]|\d+[.)]) +)*+(?P<marks>`{3,}+(?=[^`]*$)|~{3,}+|:{3,}+)\s*(?:\{(?P<name>[\w:.+-]+)\})?"
 )
-_QUOTE_MARKS = re.compile(r"(?:>\s*)+")
-_OPTION = re.compile(r":?([\w-]+):(?:\s+|$)")
-_YAML_TEXT = re.compile(r""""(.*)"$|'(.*)'$|(.*?)(?:\s+#.*)?$""")
-_ROLE = re.compile(r"(?<!\\)\{([\w:+.-]+)\}(`{1,3})(?!`)((?:[^\n]|\n(?![ \t]*\n)){1,500}?)(?<!`)\2(?!`)")
-_COMMENT = re.compile(r"<!--(?:.*?-->|.*)", re.DOTALL)
-_LABEL = re.compile(
+_QUOTE_MARKS = lazy.pattern(r"(?:>\s*)+")
+_OPTION = lazy.pattern(r":?([\w-]+):(?:\s+|$)")
+_YAML_TEXT = lazy.pattern(r""""(.*)"$|'(.*)'$|(.*?)(?:\s+#.*)?$""")
+_ROLE = lazy.pattern(r"(?<!\\)\{([\w:+.-]+)\}(`{1,3})(?!`)((?:[^\n]|\n(?![ \t]*\n)){1,500}?)(?<!`)\2(?!`)")
+_COMMENT = lazy.pattern(r"<!--(?:.*?-->|.*)", re.DOTALL)
+_LABEL = lazy.pattern(
     r"^[ \t>]*+(?:(?:[-*+:]|\d+[.)]) +)?\((.+)\)=[ \t]*$|\{[^{}\n#]*+#([\w:./-]+)[^{}\n]*+\}|\$\$ *\((.+)\)",
     re.MULTILINE,
 )
-_TERM = re.compile(r"^[ \t]*+(\S.*)\n(?=\n?[ \t]*[:~] )", re.MULTILINE)
+_TERM = lazy.pattern(r"^[ \t]*+(\S.*)\n(?=\n?[ \t]*[:~] )", re.MULTILINE)
 _PROSE_OF_EXTENSIONS = ("exercise", "solution", "toggle", "sidebar", "collapse", "details")
 
 

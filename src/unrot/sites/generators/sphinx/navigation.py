@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.sphinx import conf, finding, gallery
@@ -17,7 +18,7 @@ _FILES = ("html_logo", "html_favicon", "latex_logo", "bibtex_bibfiles")
 # Furo, Alabaster and the PyData theme look for these among the static files.
 _THEME_IMAGES = (("light_logo",), ("dark_logo",), ("logo",), ("logo", "image_light"), ("logo", "image_dark"))
 _PATH = r"""("[^"]*"|'[^']*'|[^\s#]\S*)"""
-_REDIRAFFE_LINE = re.compile(rf"\s*{_PATH}\s+{_PATH}\s*$")
+_REDIRAFFE_LINE = lazy.pattern(rf"\s*{_PATH}\s+{_PATH}\s*$")
 
 
 def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:

@@ -22,12 +22,12 @@ INCLUDE = lazy.signed(
     r"^[ \t]*(?:[`:]{3,}\{include\}|\.\. +(?:md)?include::) +(\S+)", re.MULTILINE, signs=("include}", "include::")
 )
 # For text that is held in something else: a docstring, a comment, a notebook's JSON.
-_EMBEDDED_LABEL = re.compile(
+_EMBEDDED_LABEL = lazy.pattern(
     r"""^[ \t#*/"'r]*+(?:\.\. +_`?([^`\n]+?)`?:(?:\\n)?[",]*[ \t]*$|\((.+)\)=|:?(?:name|label): +([\w:./ -]+))""", re.M
 )
-_EMBEDDED_TITLE = re.compile(r'^[ \t]*+(?:"#+ +(.+?)(?:\\n)?",?$|(\S.*)\n[ \t]*[-=~^*+#]{3,}$)', re.MULTILINE)
-_INLINE_TARGET = re.compile(r"(?<![\w`])_`([^`]+)`")
-_USE = re.compile(r"(?:ref|term)[:}]`(?:[^`<]*+<)?([^`<>]++)|\]\(#?([^()\s]++)\)|link: +(.+)")
+_EMBEDDED_TITLE = lazy.pattern(r'^[ \t]*+(?:"#+ +(.+?)(?:\\n)?",?$|(\S.*)\n[ \t]*[-=~^*+#]{3,}$)', re.MULTILINE)
+_INLINE_TARGET = lazy.pattern(r"(?<![\w`])_`([^`]+)`")
+_USE = lazy.pattern(r"(?:ref|term)[:}]`(?:[^`<]*+<)?([^`<>]++)|\]\(#?([^()\s]++)\)|link: +(.+)")
 _MOST_INCLUDED = 500
 
 

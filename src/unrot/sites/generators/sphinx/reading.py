@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
+from unrot import lazy
 from unrot.extract import formats
 from unrot.extract.content import PLAIN, Content, Enclosed, Mark, Syntax, decode
 from unrot.extract.html import read_snippet
@@ -19,13 +20,13 @@ from unrot.sites.generators.sphinx.myst import MystDocument
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_TARGET_IN_CODE = re.compile(r"\.\. +_`?([^`:\n]+)`?:")
-_SUBSTITUTED_BLOCK = re.compile(r"^[ \t]*(\{\{[^{}\n]*\}\})[ \t]*$|^#.*?(\{\{[^{}\n]*\}\})", re.M)
-_EXTERNAL_LINK = re.compile(r"\]\(([^()\s]++)\)\{[^{}]*\.external")
-_READS_A_FILE = re.compile(r"rst_(?:prolog|epilog)\b.*(?:read|open)")
-_WRITTEN_OUT = re.compile(r"""rst_(?:prolog|epilog) *= *\(?\s*[rfu]{0,2}["']""")
-_COMPUTED_TARGET = re.compile(r"""\.\. +_[^:\n]*(?:[{%]|["'] *\+)|^\{\w+\}$|import \*""", re.MULTILINE)
-_NAME_WITH_COLON = re.compile(r"[A-Za-z][\w-]*(?::[\w.-]+)+")
+_TARGET_IN_CODE = lazy.pattern(r"\.\. +_`?([^`:\n]+)`?:")
+_SUBSTITUTED_BLOCK = lazy.pattern(r"^[ \t]*(\{\{[^{}\n]*\}\})[ \t]*$|^#.*?(\{\{[^{}\n]*\}\})", re.M)
+_EXTERNAL_LINK = lazy.pattern(r"\]\(([^()\s]++)\)\{[^{}]*\.external")
+_READS_A_FILE = lazy.pattern(r"rst_(?:prolog|epilog)\b.*(?:read|open)")
+_WRITTEN_OUT = lazy.pattern(r"""rst_(?:prolog|epilog) *= *\(?\s*[rfu]{0,2}["']""")
+_COMPUTED_TARGET = lazy.pattern(r"""\.\. +_[^:\n]*(?:[{%]|["'] *\+)|^\{\w+\}$|import \*""", re.MULTILINE)
+_NAME_WITH_COLON = lazy.pattern(r"[A-Za-z][\w-]*(?::[\w.-]+)+")
 _USUAL_SCHEMES = ("http", "https", "ftp", "mailto", "inv", "tel", "sms", "doi", "urn", "about", "news", "javascript")
 _MOST_INCLUDERS = 20
 

@@ -11,9 +11,10 @@ from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from itertools import islice
 
+from unrot import lazy
 from unrot.extract.rst import TERM
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy.pattern(r"[^\W_]+")
 # A prefix is a naming scheme if this many labels start with it, and this share of all.
 _FEWEST_IN_A_SCHEME = 5
 _SHARE_IN_A_SCHEME = 0.1

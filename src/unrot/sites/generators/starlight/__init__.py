@@ -24,12 +24,12 @@ _INCLUDE = lazy.signed(
     signs=(".md", "{%"),
 )
 # Plugins turn these into a badge and an emoji, which add nothing to a slug.
-_DECORATION = re.compile(r"\s:badge\[[^\]]*\](?:\{[^{}]*\})?|:[a-z0-9_+-]+:")
+_DECORATION = lazy.pattern(r"\s:badge\[[^\]]*\](?:\{[^{}]*\})?|:[a-z0-9_+-]+:")
 _COMPONENTS = Dialect(
     built_in=re.compile(r"@astrojs/starlight/|astro:|astro/"),
     global_paths=lambda site: [f"{settings.source_folder(site)}/components"],
 )
-_IN_BANNER = re.compile(r"""<a\s[^<>]*?\bhref=\\?["']([^"'<>\\\s]+)""")
+_IN_BANNER = lazy.pattern(r"""<a\s[^<>]*?\bhref=\\?["']([^"'<>\\\s]+)""")
 _THEME_IDS = ("_top", "footnote-label", "starlight__sidebar", "starlight__on-this-page")
 
 

@@ -1,16 +1,15 @@
 """Markdoc's tags, such as `{% linkcard href="/a/" /%}`, and its annotations, such as `{% #id %}` after a heading."""
 
-import re
-
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind
 from unrot.sites.near_misses import any_name_but_near_misses
 
 PARTIAL = r"""\{%\s*partial\s+file="([^"\n]+)["]"""
-_TAG = re.compile(r"""\{%\s*+(?P<name>[\w-]*+)(?:"[^"\n]*+"|[^%"]|%(?!\})){0,2000}+%\}""")
-_ID = re.compile(r"""\s(?:#|id=")([\w-]+)""")
-_ADDRESS = re.compile(r'\s(?:href|src)="([^"\n]+)"')
-_BUILT_IN = re.compile(r"|if|else|partial|table|aside|badge|card|cardgrid|code|filetree|icon|steps|tabs|tabitem")
+_TAG = lazy.pattern(r"""\{%\s*+(?P<name>[\w-]*+)(?:"[^"\n]*+"|[^%"]|%(?!\})){0,2000}+%\}""")
+_ID = lazy.pattern(r"""\s(?:#|id=")([\w-]+)""")
+_ADDRESS = lazy.pattern(r'\s(?:href|src)="([^"\n]+)"')
+_BUILT_IN = lazy.pattern(r"|if|else|partial|table|aside|badge|card|cardgrid|code|filetree|icon|steps|tabs|tabitem")
 _LINKS = ("linkcard", "linkbutton")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.slugs import github_slug
 from unrot.sites.base_path import why_another_app_has
 from unrot.sites.generator import Generator, stem_within
@@ -17,9 +18,11 @@ from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_PARAMETER = re.compile(r"(/\[\.\.\.\w+\](?=/|$)|\[\.\.\.\w+\]|\[\w+\])")
-_COLLECTION = re.compile(r"""\bgetCollection\(\s*["'`]([\w-]+)["'`]""")
-_ID_AS_PARAMETER = re.compile(r"\bparams:\s*\{\s*\w+:\s*\w+\.(?:id|slug)(?:\.replace\(.{0,9}index.{0,12}\))?\s*,?\s*\}")
+_PARAMETER = lazy.pattern(r"(/\[\.\.\.\w+\](?=/|$)|\[\.\.\.\w+\]|\[\w+\])")
+_COLLECTION = lazy.pattern(r"""\bgetCollection\(\s*["'`]([\w-]+)["'`]""")
+_ID_AS_PARAMETER = lazy.pattern(
+    r"\bparams:\s*\{\s*\w+:\s*\w+\.(?:id|slug)(?:\.replace\(.{0,9}index.{0,12}\))?\s*,?\s*\}"
+)
 # Plugins that make the pages under one path, with the option that sets the path and its default.
 _PAGE_MAKERS = {
     "starlight-typedoc": ("output", "api"),

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from unrot import lazy
 from unrot.extract.components import Prop
 from unrot.extract.content import Content, Syntax
 from unrot.extract.masked_source import MaskedSource
@@ -21,12 +22,12 @@ from unrot.sites.spec import GeneratorSpec, Includes, Slug, per_site
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
-_LAYOUT = re.compile(r"""^layout: *["']?(?!(?:doc|home|page|false)\b)([\w-]+)""", re.MULTILINE)
+_LAYOUT = lazy.pattern(r"""^layout: *["']?(?!(?:doc|home|page|false)\b)([\w-]+)""", re.MULTILINE)
 _THEME_LINKS = ("hero.actions.link", "features.link", "prev.link", "next.link")
-_THEME_IMAGE = re.compile(r"(?:hero\.image|features\.icon)(?:\.light|\.dark)?(?:\.src)?")
-_SEPARATORS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
-_EMOJI = re.compile(r":[a-z0-9_+-]+:")
-_HEADING_WITH_ENTITY = re.compile(r"^#{1,6} (?=.*&#?\w+;).*", re.MULTILINE)
+_THEME_IMAGE = lazy.pattern(r"(?:hero\.image|features\.icon)(?:\.light|\.dark)?(?:\.src)?")
+_SEPARATORS = lazy.pattern(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
+_EMOJI = lazy.pattern(r":[a-z0-9_+-]+:")
+_HEADING_WITH_ENTITY = lazy.pattern(r"^#{1,6} (?=.*&#?\w+;).*", re.MULTILINE)
 _COMPONENTS = Dialect(
     built_in=re.compile(r"vitepress(?:/|$)|vue$"),
     global_paths=lambda site: [f"{site.root}/.vitepress", f"{site.root}/components"],

@@ -12,10 +12,10 @@ from unrot.sites.site import ResolvedPath
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-INCLUDE = re.compile(r"<!--\s*@include:\s*([^#{\n>]+?)(?:[#{][^>]*?)?\s*-->")
+INCLUDE = lazy.pattern(r"<!--\s*@include:\s*([^#{\n>]+?)(?:[#{][^>]*?)?\s*-->")
 # After the path may come `#region`, `{1,2 lang}` and `[title]`.
 _SNIPPET = lazy.signed(r"^[ \t]*<<<[ \t]*([^\s<#{][^#{\n]*?)(?:[#{].*| ?\[.+\])?[ \t]*$", re.MULTILINE, signs=("<<<",))
-_REGION = re.compile(r"#([\w-]+)(?=[\s{\[]|-->|$)")
+_REGION = lazy.pattern(r"#([\w-]+)(?=[\s{\[]|-->|$)")
 _MOST_READERS = 20
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.reasons import Reason
 from unrot.sites.base_path import needing_base, stopped_at_root
@@ -15,7 +16,7 @@ from unrot.sites.site import MISSING, ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.urls import paths
 
-_MEDIA = re.compile(r"a?png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|ogg|wav|mov")
+_MEDIA = lazy.pattern(r"a?png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|ogg|wav|mov")
 
 
 def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.vitepress.links import at_page
@@ -15,7 +16,7 @@ from unrot.sites.spec import NavigationLink
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_EXTERNAL = re.compile(r"(?i)[a-z]+:|//")
+_EXTERNAL = lazy.pattern(r"(?i)[a-z]+:|//")
 
 
 def navigation(site: Generator) -> Iterator[NavigationLink]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.bundler import glob_test
 from unrot.sites.generator import Generator
 from unrot.sites.settings.javascript import SUFFIXES, Function, read_javascript
@@ -13,7 +14,7 @@ from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 # One piece of a pattern for path-to-regexp: `:name`, `:name*`, `:name+`, `(.*)` or a plain character.
-_PATTERN_PIECE = re.compile(r":(?P<name>\w+)(?P<many>[*+]|\(\.\*\))?|(?P<unnamed>\(\.\*\))|.")
+_PATTERN_PIECE = lazy.pattern(r":(?P<name>\w+)(?P<many>[*+]|\(\.\*\))?|(?P<unnamed>\(\.\*\))|.")
 
 
 class _Rewrite(NamedTuple):

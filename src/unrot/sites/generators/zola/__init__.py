@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.zola.content import (
@@ -18,7 +19,7 @@ from unrot.sites.templating import arguments, menus
 from unrot.sites.templating.calls import TERA_ARGUMENTS, Call, calls_in
 from unrot.sites.tree import Tree, files_under
 
-_LOOKUP = re.compile(rf"\b(?P<name>get_(?:url|page|section))\({TERA_ARGUMENTS}\)")
+_LOOKUP = lazy.pattern(rf"\b(?P<name>get_(?:url|page|section))\({TERA_ARGUMENTS}\)")
 
 
 def _is_here(tree: Tree, folder: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from typing import NamedTuple
 
+from unrot import lazy
 from unrot.sites.generator import Generator
 from unrot.sites.redirect import Form, Redirect, aliases
 from unrot.sites.settings.data import front_matter
@@ -14,7 +15,7 @@ from unrot.sites.spec import per_site
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_DATED = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?\s?[_-](.+)")
+_DATED = lazy.pattern(r"\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?\s?[_-](.+)")
 _SPELT_OUT = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ł": "l"}
 )

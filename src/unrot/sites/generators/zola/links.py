@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from unrot import lazy
 from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.zola.content import (
@@ -17,9 +18,9 @@ from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
 from unrot.urls import paths
 
-_ASCII_WORD = re.compile("[a-z]+|[0-9]+")
+_ASCII_WORD = lazy.pattern("[a-z]+|[0-9]+")
 _LONGEST_WORD = 12
-_MADE_BY_ZOLA = re.compile(r"/(?:search_index\.[\w-]+\.js(?:on)?|elasticlunr\.min\.js|giallo[\w-]*\.css)")
+_MADE_BY_ZOLA = lazy.pattern(r"/(?:search_index\.[\w-]+\.js(?:on)?|elasticlunr\.min\.js|giallo[\w-]*\.css)")
 
 
 def find(site: Generator, page: str, link: str, kind: Kind) -> ResolvedPath:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.extract.slugs import EXPLICIT_ID
 from unrot.model import Doubt, Kind, Link
@@ -21,11 +22,11 @@ from unrot.sites.templating.template import TERA, Role, Template, read_template
 from unrot.sites.tree import files_under
 from unrot.urls import paths
 
-_SHORTCODE = re.compile(rf"\{{[{{%]\s*(?P<name>\w+)\({TERA_ARGUMENTS}\)\s*(?:\|\s*safe\s*)?[%}}]\}}")
-_GET_URL = re.compile(r"""\{\{\s*get_url\(\s*path\s*=\s*["'`]([^"'`]*)["'`]([^)]*)\)[^{}]*\}\}(.*)""")
+_SHORTCODE = lazy.pattern(rf"\{{[{{%]\s*(?P<name>\w+)\({TERA_ARGUMENTS}\)\s*(?:\|\s*safe\s*)?[%}}]\}}")
+_GET_URL = lazy.pattern(r"""\{\{\s*get_url\(\s*path\s*=\s*["'`]([^"'`]*)["'`]([^)]*)\)[^{}]*\}\}(.*)""")
 # Where Tera runs over pages, it would take a heading's `{#id}` for a comment, so authors wrap that.
-_AROUND_AN_ID = re.compile(r"\{% raw %\}(?=\{#)|(?<=\})\{% endraw %\}$", re.MULTILINE)
-_TEMPLATE_NAME = re.compile(r"""\{%-?\s*(?:extends|include|import)\s+["']([^"']+)["']""")
+_AROUND_AN_ID = lazy.pattern(r"\{% raw %\}(?=\{#)|(?<=\})\{% endraw %\}$", re.MULTILINE)
+_TEMPLATE_NAME = lazy.pattern(r"""\{%-?\s*(?:extends|include|import)\s+["']([^"']+)["']""")
 
 
 @per_site
