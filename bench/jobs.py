@@ -116,5 +116,5 @@ JOBS = {
     ),
     "urls": Job(0.8, partial(many_urls, "http")),
     "urls-tls": Job(0.8, partial(many_urls, "https")),
-    "urls-slow": Job(0.3, slow_hosts),
+    "urls-slow": Job(0.3, slow_hosts, is_long=True),
 }

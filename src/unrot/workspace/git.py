@@ -5,6 +5,7 @@ because their settings can name programs, so `read` turns off every setting that
 commands that need the user's remotes and credentials, and leaves git's own check of the owner in force.
 """
 
+import io
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -96,6 +97,16 @@ def tracked_files(root: str) -> list[str]:
     """The paths in git's index, counted from `root`. Empty if git is absent or fails."""
     # A file with a merge conflict is listed once for each side.
     return list(dict.fromkeys(answer(root, "ls-files", "-z").split("\0")[:-1]))
+
+
+def split_blobs(output: bytes, count: int) -> list[bytes | None]:
+    """The answers of `cat-file --batch`, with None for each that git does not have."""
+    stream = io.BytesIO(output)
+    found: list[bytes | None] = []
+    for _ in range(count):
+        size = stream.readline().rpartition(b" ")[2].strip()  # `NAME blob SIZE`, or `NAME missing`
+        found.append(stream.read(int(size) + 1)[:-1] if size.isdigit() else None)
+    return found
 
 
 def without_filters(folder: str) -> dict[str, str]:

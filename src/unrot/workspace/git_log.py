@@ -4,7 +4,6 @@ Git records no renames. It pairs a deleted file with an added one that is at lea
 git's opinion. `suggest/renames.py` judges it.
 """
 
-import io
 import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -164,12 +163,8 @@ class Log:
 
     def blobs(self, *names: str) -> list[bytes]:
         """One that git does not have is empty."""
-        answer = io.BytesIO(self._git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode()))
-        found = []
-        for _ in names:
-            size = answer.readline().rpartition(b" ")[2].strip()  # `NAME blob SIZE`, or `NAME missing`
-            found.append(answer.read(int(size) + 1)[:-1] if size.isdigit() else b"")
-        return found
+        output = self._git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode())
+        return [blob or b"" for blob in git.split_blobs(output, len(names))]
 
     def contents_before(self, departure: Departure) -> bytes:
         """A folder's pages move together, and each may be asked for. So each call fetches twice as many as the last."""

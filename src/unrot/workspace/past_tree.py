@@ -1,7 +1,6 @@
 """The working tree as it stood at an earlier commit, with no checkout: today's files, less the changes since."""
 
 import contextlib
-import io
 import os
 import shutil
 import tempfile
@@ -133,15 +132,10 @@ class PastTree(DiskTree):
         wanted = [path for path in self.changed if paths.suffix_of(path) in _PAGE_SUFFIXES and "\n" not in path]
         names = os.fsencode("".join(f"{self._name_in_git(path)}\n" for path in wanted))
         try:
-            answer = io.BytesIO(git.read(self._root, "cat-file", "--batch", stdin=names))
+            blobs = git.split_blobs(git.read(self._root, "cat-file", "--batch", stdin=names), len(wanted))
         except GitError:
             return {}
-        found = {}
-        for path in wanted:
-            size = answer.readline().rpartition(b" ")[2].strip()  # `NAME blob SIZE`, or `NAME missing`
-            if size.isdigit():
-                found[path] = answer.read(int(size) + 1)[:-1]
-        return found
+        return {path: blob for path, blob in zip(wanted, blobs, strict=True) if blob is not None}
 
     def chunks(self, path: str) -> Iterator[bytes]:
         return iter([self.read(path)]) if path in self.changed else super().chunks(path)
