@@ -89,6 +89,11 @@ def slow_hosts() -> Iterator[Setup]:
             server.terminate()
 
 
+def _hands_fragment_on(url: str) -> bool:
+    page = Path(url.removeprefix("file://").partition("#")[0])
+    return page.is_file() and b"location.search + location.hash" in page.read_bytes()
+
+
 def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None:
     if theirs and "Cannot resolve root-relative link" in json.dumps(theirs):
         return "it fails every link that starts with / unless given --root-dir"
@@ -96,6 +101,8 @@ def explain_docs(url: str, ours: dict | None, theirs: dict | None) -> str | None
         return "a file: URL in a plain text's code sample, which unrot does not take for a link"
     if theirs and re.search(r"\.rs\.html#\d+-\d+$", url):
         return "a range of lines, which the listing's script finds"
+    if theirs and _hands_fragment_on(url):
+        return "a redirect page whose script hands the fragment on"
     if ours and url.endswith(".js"):
         return "a missing script, which lychee passes over"
     if theirs and "{{" in url:
