@@ -94,3 +94,7 @@ class Reason(StrEnum):
     RISKY_LINK = "risky-link", "left alone, since it may change the site", "open it yourself if you need to"
     PRIVATE_ADDRESS = "private-address", "leads to an address that is off limits", "check it yourself"
     INTERRUPTED = "interrupted", "the run ended first", "run again"
+
+
+# The site answers, but no longer has the page. One that is only refused, or fails, may be back.
+NO_SUCH_PAGE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)

@@ -8,7 +8,7 @@ from unrot.crawler.unread import on_a_site_that_answered
 from unrot.exchange import Depth, Request
 from unrot.model import FOUND, Outcome, Verdict
 from unrot.probe.policy import FinalResponse
-from unrot.reasons import Reason
+from unrot.reasons import NO_SUCH_PAGE, Reason
 from unrot.remote.checker import RemoteChecker
 from unrot.resolve.url_filter import EXCLUDED, UrlFilter
 from unrot.urls import web
@@ -16,7 +16,6 @@ from unrot.urls import web
 _AT_ONCE = 4  # A dead address misses every cache of a site, so each costs its server a whole page.
 _MOST_REFUSALS = 10  # in a row, after which the site is taken to want no more
 _REFUSALS = (Reason.FORBIDDEN, Reason.BOT_WALL, Reason.RATE_LIMITED, Reason.TIMEOUT, Reason.CONNECTION_FAILED)
-_DEAD_ENDS = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)
 
 
 class KnownPages:
@@ -46,7 +45,7 @@ class KnownPages:
 
     def _go_on(self, addresses: Sequence[str], verdicts: list[Verdict]) -> bool:
         """`verdicts` are those of the first addresses. Returns whether a request is under way."""
-        while len(verdicts) < len(addresses) and all(verdict.reason in _DEAD_ENDS for verdict in verdicts):
+        while len(verdicts) < len(addresses) and all(verdict.reason in NO_SUCH_PAGE for verdict in verdicts):
             address = addresses[len(verdicts)]
             if verdict := self._without_asking(address):
                 verdicts.append(verdict)
@@ -56,7 +55,7 @@ class KnownPages:
                 answered = partial(self._on_answer, addresses, verdicts)
                 self._checker.add_url(address, Depth.EXISTS, answered, trusted=self._trusted)
                 return True
-        self._site.known_pages[addresses[0]] = verdicts[0] if verdicts[-1].reason in _DEAD_ENDS else verdicts[-1]
+        self._site.known_pages[addresses[0]] = verdicts[0] if verdicts[-1].reason in NO_SUCH_PAGE else verdicts[-1]
         return False
 
     def _without_asking(self, address: str) -> Verdict | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from unrot.history.gone_pages import follow_gone_pages
 from unrot.model import Finding, Occurrence, Outcome, Verdict
-from unrot.reasons import Reason
+from unrot.reasons import NO_SUCH_PAGE, Reason
 from unrot.results.history import Fault, Record, RunSummary, Snapshot, Traffic, dismissals_on, host_of, is_failure
 from unrot.urls import web
 
@@ -19,7 +19,6 @@ _LEFT_OUT_ON_PURPOSE = (
     Reason.ON_GENERATED_PAGE,
     Reason.MACHINE_LINK,
 )
-_GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)  # A page that is only refused may be back.
 _ABOUT_OUR_SIDE = (Reason.RATE_LIMITED, Reason.NO_NETWORK)
 
 
@@ -85,7 +84,7 @@ def _unseen_pages(record: Record, snapshot: Snapshot) -> set[str]:
     """The known pages that this run did not read, but that may still exist."""
     # A page that did not answer may be the only way to others, so their absence proves nothing.
     is_whole = snapshot.is_whole and not any(
-        page in record.pages and why.reason not in _GONE and why.reason not in _LEFT_OUT_ON_PURPOSE
+        page in record.pages and why.reason not in NO_SUCH_PAGE and why.reason not in _LEFT_OUT_ON_PURPOSE
         for page, why in snapshot.unread.items()
     )
     known = {*record.pages, *(at.source for fault in record.faults for at in fault.occurrences)}
@@ -94,7 +93,7 @@ def _unseen_pages(record: Record, snapshot: Snapshot) -> set[str]:
 
     def may_exist(page: str) -> bool:
         if page in snapshot.unread:
-            return snapshot.unread[page].reason not in _GONE
+            return snapshot.unread[page].reason not in NO_SUCH_PAGE
         return not (is_whole and _is_on_the_web(page) in kinds_read and _covers(scope, page))
 
     return set(filter(may_exist, known - snapshot.read))

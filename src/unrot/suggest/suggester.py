@@ -6,7 +6,7 @@ from functools import cached_property
 
 from unrot.exchange import Depth
 from unrot.model import Document, Finding, Kind, Occurrence, Outcome, Remedy, Suggestion, Verdict
-from unrot.reasons import Reason
+from unrot.reasons import NO_SUCH_PAGE, Reason
 from unrot.results.result import Result
 from unrot.run.pipeline import Pipeline
 from unrot.suggest.catch_alls import made_up_sibling, rules_out_a_catch_all, sharing_an_end
@@ -17,7 +17,6 @@ from unrot.urls import web
 
 _LOCAL = (Reason.MISSING_FILE, Reason.WRONG_CASE, Reason.MISSING_FRAGMENT, Reason.GENERATED)
 _DEAD = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.PARKED, Reason.NO_SUCH_HOST, Reason.REFUSED)
-_LOST = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECTED_TO_HOME)
 _NO_SUCH_PATH = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MISSING_FILE)
 _TYPED_AS_A_URL = (Kind.HTML, Kind.LINK, Kind.IMAGE)
 _DEAD_ENDS = (*_DEAD, Reason.BAD_CERTIFICATE, Reason.REDIRECT_LOOP)
@@ -52,7 +51,10 @@ class Suggester:
         return [
             one
             for one in self._result.findings
-            if one.url and one.url.startswith(web.WEB) and one.verdict.needs_attention and one.verdict.reason in _LOST
+            if one.url
+            and one.url.startswith(web.WEB)
+            and one.verdict.needs_attention
+            and one.verdict.reason in NO_SUCH_PAGE
         ]
 
     def _moves(self) -> dict[str, str]:
@@ -225,7 +227,7 @@ class Suggester:
             return Suggestion(self._moved[url], Remedy.MOVED, False)
         if asked := self._asked.get(address):
             return asked._replace(link=asked.link + hash_sign + fragment)
-        if verdict.reason in _LOST and (page := self._own_pages.get(address)):
+        if verdict.reason in NO_SUCH_PAGE and (page := self._own_pages.get(address)):
             return Suggestion(page, Remedy.SIMILAR, False)
         return None
 
