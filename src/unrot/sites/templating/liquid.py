@@ -15,6 +15,7 @@ _NOT_RUN = lazy.pattern(
 )
 _STRING = r"""(?:"[^"]*+"|'[^']*+')"""
 TAG_ARGUMENTS = rf"(?P<arguments>(?:{_STRING}|\{{\{{[^{{}}]*+\}}\}}|(?!-?%\}})[^\"'{{]){{0,2000}}+)-?%\}}"
+TAG = lazy.pattern(rf"\{{%-?\s*(?P<name>\w++){TAG_ARGUMENTS}")
 
 
 def executed(text: str) -> str:

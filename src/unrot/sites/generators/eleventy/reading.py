@@ -22,7 +22,6 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _INCLUDE = lazy.pattern(rf"\{{%-?\s*(?P<name>include|render|renderFile|extends|import|from)\s{liquid.TAG_ARGUMENTS}")
-_TAG = lazy.pattern(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
 _OWN_TAGS = lazy.pattern(
     r"end\w*|if|el(?:se|if|sif|seif)|unless|case|when|for|break|continue|cycle|assign|capture|set|macro|call|filter"
     r"|block|raw|comment|highlight|echo|liquid|css|js|getBundle\w*|renderTemplate|extends|import|from"
@@ -159,7 +158,7 @@ def _follow_tags(site: Generator, masked: MaskedSource) -> None:
     if not all(map(_OWN_TAGS.fullmatch, paired)):
         # A shortcode that renders the text it wraps strips the indentation first, so these are not code.
         masked.included += _INDENTED_DEFINITION.findall(masked.prose)
-    for call in calls_in(code, _TAG):
+    for call in calls_in(code, liquid.TAG):
         if _OWN_TAGS.fullmatch(call.name) or masked.prose[call.start] != "{":
             continue
         if _INCLUDE.match(code, call.start):

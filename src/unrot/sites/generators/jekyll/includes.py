@@ -21,7 +21,6 @@ from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 INCLUDE = lazy.pattern(rf"\{{%-?\s*(?P<name>include(?:_relative|_cached)?)\s{liquid.TAG_ARGUMENTS}")
-_TAG = lazy.pattern(rf"\{{%-?\s*(?P<name>\w++){liquid.TAG_ARGUMENTS}")
 # Those of Liquid, of Jekyll and of the plugins on GitHub Pages. None makes an anchor.
 _USUAL_TAGS = lazy.pattern(
     r"end\w*|if|els(?:e|if)|unless|case|when|for|break|continue|cycle|tablerow|assign|capture|(?:in|de)crement|raw"
@@ -110,7 +109,7 @@ def _template(site: Generator, file: str) -> Template:
 def follow_calls(site: Generator, page: str, masked: MaskedSource, code: str) -> None:
     marked: list[Argument] = []
     paired = liquid.paired_tags(code)
-    for call in calls_in(code, _TAG):
+    for call in calls_in(code, liquid.TAG):
         if _USUAL_TAGS.fullmatch(call.name) or masked.prose[call.start] != "{":
             continue
         if call.name.startswith("include") and INCLUDE.match(code, call.start):
