@@ -115,9 +115,10 @@ def read_snippet(html: str, syntax: Syntax = PLAIN) -> Snippet:
     """A piece of HTML inside another format. The template context keeps table rows that lack their table."""
     snippet = Snippet([], set(), [])
     is_large = len(html) > _BYTES_PER_SLICE or html.count("<") > _TAGS_PER_SLICE
+    has_data_attributes = _may_have_data_attributes(html)
     for start, end in _slices(html) if is_large else [(0, len(html))]:
         tree = turbohtml.parse_fragment(html[start:end], "template", source_locations=True)
-        page = _Page(tree, syntax, _may_have_data_attributes(html))
+        page = _Page(tree, syntax, has_data_attributes)
         source = cache(partial(html.__getitem__, slice(start, end)))
         for offset, link, written_at in page.places(page.refs, source, syntax.spans):
             mark = Enclosed(offset, link.destination, link.kind, link.written, written_at)

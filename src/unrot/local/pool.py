@@ -150,9 +150,14 @@ def _first_number(batch: "Batch") -> int:
 
 
 def _needs_workers(tasks: Sequence[Task], *, in_parallel: bool) -> bool:
-    if in_parallel and (len(tasks) >= _MANY_DOCUMENTS or sum(map(_size_of, tasks)) > _WORTH_A_POOL):
+    if in_parallel and len(tasks) >= _MANY_DOCUMENTS:
         return True
-    return _has_a_large_file(tasks)
+    total = 0
+    for size in map(_size_of, tasks):
+        total += size
+        if size > _WORTH_ISOLATING or (in_parallel and total > _WORTH_A_POOL):
+            return True
+    return False
 
 
 def _has_a_large_file(tasks: Sequence[Task]) -> bool:

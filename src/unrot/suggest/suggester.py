@@ -43,7 +43,7 @@ class Suggester:
         from unrot.suggest.own_pages import match_own_pages
 
         live = {url: self._result.coverage.titles.get(url, "") for url in self._result.site.inbound}
-        return match_own_pages(self._lost, live, self._moves())
+        return match_own_pages(self._lost, live, self._moves)
 
     @cached_property
     def _lost(self) -> list[Finding]:
@@ -57,6 +57,7 @@ class Suggester:
             and one.verdict.reason in NO_SUCH_PAGE
         ]
 
+    @cached_property
     def _moves(self) -> dict[str, str]:
         """The permanent redirects that show how sites have moved their pages, whether or not they are listed."""
         moves = {
@@ -147,7 +148,7 @@ class Suggester:
         if outside:
             from unrot.suggest.moved_pages import find_moved_pages
 
-            self._moved = find_moved_pages(outside, self._moves(), self._pipeline)
+            self._moved = find_moved_pages(outside, self._moves, self._pipeline)
 
     def try_archive(self) -> None:
         from unrot.suggest.archive import Archive
