@@ -3,6 +3,7 @@
 import re
 import time
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from unrot.exchange import Depth
 from unrot.model import Document, Finding, Kind, Occurrence, Outcome, Remedy, Suggestion, Verdict
@@ -10,10 +11,12 @@ from unrot.reasons import NO_SUCH_PAGE, Reason
 from unrot.results.result import Result
 from unrot.run.pipeline import Pipeline
 from unrot.suggest.catch_alls import made_up_sibling, rules_out_a_catch_all, sharing_an_end
-from unrot.suggest.local import LocalSuggester
 from unrot.suggest.nearest import Nearest
 from unrot.suggest.schemes import with_scheme
 from unrot.urls import web
+
+if TYPE_CHECKING:
+    from unrot.suggest.local import LocalSuggester
 
 _LOCAL = (Reason.MISSING_FILE, Reason.WRONG_CASE, Reason.MISSING_FRAGMENT, Reason.GENERATED)
 _DEAD = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.PARKED, Reason.NO_SUCH_HOST, Reason.REFUSED)
@@ -29,11 +32,20 @@ class Suggester:
         self._pipeline = pipeline
         self._nearest = Nearest()
         self._url_filter = pipeline.url_filter
-        self._local = LocalSuggester(pipeline.index, thorough=thorough, recent=pipeline.recent_log)
+        self._local: LocalSuggester | None = None
         self._asked: dict[str, Suggestion] = {}  # what took requests to learn, by address
         self._moved: dict[str, str] = {}  # the new addresses of outside links, with their fragments
         self._notes: list[str] = []
         self._thorough = thorough
+
+    def _local_suggester(self) -> "LocalSuggester":
+        """Importing it takes 12 ms, which a run with only dead outside links is spared."""
+        if self._local is None:
+            from unrot.suggest.local import LocalSuggester
+
+            pipeline = self._pipeline
+            self._local = LocalSuggester(pipeline.index, thorough=self._thorough, recent=pipeline.recent_log)
+        return self._local
 
     @cached_property
     def _own_pages(self) -> dict[str, str]:
@@ -170,7 +182,7 @@ class Suggester:
 
     def _added(self, at: Occurrence) -> int | None:
         document = self._file_of(at)
-        log = self._local.log_of(document.path) if document else None
+        log = self._local_suggester().log_of(document.path) if document else None
         return log.first_held(document.path, at.link) if log and document else None
 
     def _file_of(self, at: Occurrence) -> Document | None:
@@ -180,7 +192,7 @@ class Suggester:
 
     def suggested(self) -> Result:
         findings = tuple(map(self._with_suggestions, self._result.findings))
-        logs = self._local.logs.values()
+        logs = self._local.logs.values() if self._local else ()
         if any(log.timed_out for log in logs):
             self._notes.append("git took too long, so some renames are not suggested")
         if self._thorough:
@@ -205,7 +217,7 @@ class Suggester:
         if document is None:
             return at
         is_broken = verdict.outcome is Outcome.BROKEN
-        return at._replace(suggestion=self._local.suggest(document, url, at, is_broken=is_broken))
+        return at._replace(suggestion=self._local_suggester().suggest(document, url, at, is_broken=is_broken))
 
     def _holds_secret(self, text: str) -> bool:
         return self._pipeline.access.redact(text) != text
