@@ -14,6 +14,8 @@ from typing import NamedTuple
 from checkouts import FOLDER, checkout
 from cost import cost, tool
 
+BUILDS, CHECKS_PER_BUILD = 3, 3
+
 
 class Project(NamedTuple):
     repository: str
@@ -57,14 +59,17 @@ def measure(name: str, project: Project) -> bool:
     if not (programs / project.build[0]).exists():
         subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
         subprocess.run([programs / "pip", "install", "-q", "-r", folder / project.requirements], check=True)
-    checks = [cost([tool("unrot"), "check", "--offline", "-f", "json", project.sources], cwd=folder) for _ in range(5)]
-    ours = statistics.median(check.seconds for check in checks)
-    with tempfile.TemporaryDirectory() as output:
-        theirs = cost([str(programs / project.build[0]), *project.build[1:], output], cwd=folder).seconds
-        pages = len(list(Path(output).rglob("*.html")))
+    check = [tool("unrot"), "check", "--offline", "-f", "json", project.sources]
+    checks, builds, built_pages = [], [], []
+    for _ in range(BUILDS):
+        checks += (cost(check, cwd=folder) for _ in range(CHECKS_PER_BUILD))
+        with tempfile.TemporaryDirectory() as output:
+            builds.append(cost([str(programs / project.build[0]), *project.build[1:], output], cwd=folder))
+            built_pages.append(len(list(Path(output).rglob("*.html"))))
+    ours, theirs = (statistics.median(run.seconds for run in runs) for runs in (checks, builds))
     ratio = theirs / ours
-    print(f"{name}: {ratio:.0f} times unrot's time (target {project.target}); {theirs:.1f} s against {ours:.2f} s")
-    return pages > 0 and json.loads(checks[0].output)["complete"] and ratio >= (project.target or 0)
+    print(f"{name}: {ratio:.1f} times unrot's time (target {project.target}); {theirs:.1f} s against {ours:.2f} s")
+    return all(built_pages) and json.loads(checks[0].output)["complete"] and ratio >= (project.target or 0)
 
 
 if __name__ == "__main__":
