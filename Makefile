@@ -18,17 +18,12 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# One missed target does not keep the other benchmarks from running.
+BENCHMARKS := repositories builds run growth crawl cluster report dashboard editor
 bench: .venv/installed-dev
 	$(BIN)/python -m compileall -q src
-	$(BIN)/python bench/repositories.py
-	$(BIN)/python bench/builds.py
-	$(BIN)/python bench/run.py
-	$(BIN)/python bench/growth.py
-	$(BIN)/python bench/crawl.py
-	$(BIN)/python bench/cluster.py
-	$(BIN)/python bench/report.py
-	$(BIN)/python bench/dashboard.py
-	$(BIN)/python bench/editor.py
+	@failed=; for name in $(BENCHMARKS); do $(BIN)/python -u bench/$$name.py || failed="$$failed $$name"; done; \
+	test -z "$$failed" || { echo "These benchmarks failed:$$failed"; exit 1; }
 
 # Rewrites the tables that are made from the source.
 docs: .venv/installed-dev
