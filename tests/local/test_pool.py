@@ -3,6 +3,9 @@
 import threading
 
 import unrot
+from unrot.local.pool import _in_batches
+from unrot.local.scanner import Task
+from unrot.model import Document
 
 
 def test_faults_that_show_only_at_the_end_are_located_alike(tree):
@@ -25,3 +28,15 @@ def test_workers_that_are_spawned_give_the_same(tree):
     finally:
         finished.set()
     assert (len(spawned.broken), spawned.problems) == (100, ())
+
+
+def test_large_documents_go_in_smaller_batches():
+    def batches_of(size):
+        document = Document("links.md", "markdown", data=bytes(size))
+        tasks = [Task(number, document) for number in range(10_000)]
+        batches = list(_in_batches(tasks, workers=2))
+        assert [task for batch in batches for task in batch] == tasks
+        return batches
+
+    assert max(map(len, batches_of(500))) == 512
+    assert max(map(len, batches_of(50_000))) == 64

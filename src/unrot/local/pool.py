@@ -27,6 +27,9 @@ _WARM_UP = 4
 # A native parser that runs out of memory aborts its process, so a file this large is kept out of the main one.
 _WORTH_ISOLATING = 2**20
 _LARGEST_BATCH = 512  # A worker is idle between two batches. With 64, that was a tenth of the time on tldr.
+# A batch's links are in memory three times over on their way here. 512 long lists of URLs took 650 MB more than 64 did.
+_MOST_BYTES_IN_A_BATCH = 2 * 2**20
+_SAMPLE_EVERY = 32  # documents, since asking for the size of each would cost what large batches save
 _MOST_WORKERS = 16  # beyond this the one process that merges the results is the limit
 
 
@@ -175,8 +178,19 @@ def _in_batches(tasks: Sequence[Task], workers: int) -> Iterator["Batch"]:
     start = 0
     while start < len(tasks):
         size = max(1, min(_LARGEST_BATCH, (len(tasks) - start) // (3 * workers)))
-        yield tasks[start : start + size]
-        start += size
+        batch = _cut_to_size(tasks[start : start + size])
+        yield batch
+        start += len(batch)
+
+
+def _cut_to_size(batch: "Batch") -> "Batch":
+    """Each sampled document stands for those that follow it."""
+    estimate = 0
+    for end in range(_SAMPLE_EVERY, len(batch), _SAMPLE_EVERY):
+        estimate += _size_of(batch[end - _SAMPLE_EVERY]) * _SAMPLE_EVERY
+        if estimate >= _MOST_BYTES_IN_A_BATCH:
+            return batch[:end]
+    return batch
 
 
 def _first_number(batch: "Batch") -> int:
