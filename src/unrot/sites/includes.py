@@ -36,7 +36,8 @@ class _Part(NamedTuple):
     includes: list[_Include]
 
 
-def _matches(rule: Includes, masked: MaskedSource) -> Iterator[tuple[int, str]]:
+def names_found(rule: Includes, masked: MaskedSource) -> Iterator[tuple[int, str]]:
+    """The offset and the name of each include that the rule's pattern finds."""
     for match in rule.pattern.finditer(masked.text if rule.are_fences else masked.prose):
         name = "".join(filter(None, match.groups())).strip()
         yield max(masked.text.find(name, match.start(), match.end()), match.start()), name
@@ -58,7 +59,7 @@ class IncludeGraph:
         rule = self._site.spec.includes
         if rule is None or not (rule.listed or rule.pattern.search(masked.text)):  # This spares the masking of code.
             return []
-        listed = rule.listed(self._site, masked) if rule.listed else _matches(rule, masked)
+        listed = rule.listed(self._site, masked) if rule.listed else names_found(rule, masked)
         return [_Include(name, offset, self._site.first_file(self.candidates(page, name))) for offset, name in listed]
 
     def files_in_text(self, page: str, text: str) -> list[str]:

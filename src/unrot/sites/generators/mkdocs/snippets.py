@@ -8,6 +8,7 @@ from unrot.model import Kind
 from unrot.sites.generator import Generator
 from unrot.sites.generators.mkdocs.settings import extension, extensions, plugin, plugins
 from unrot.sites.include_marks import at_part, drop_marks_within, in_code, mark_file, mark_part, with_includes
+from unrot.sites.includes import names_found
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import Includes, per_site
 from unrot.urls import paths
@@ -29,7 +30,10 @@ _JINJA = lazy.pattern(r"""\{%-?\s*include(?:-markdown\s+| +)["']([^"'\n]+)["'](?
 _EXCLAIMED = lazy.signed(r"(?<!\\)\{![>+-]? *([^\s!{}|\[]+)(?=[^{}\n]{0,200}!\})", signs=("{!",))
 _STARRED = lazy.signed(r"^\{\* +(\S+)(?=.*\*\}$)", re.MULTILINE, signs=("{*",))
 # MkDocs has no such syntax, but it is what a project's own hook usually looks for.
-_COMMENTED = lazy.pattern(r"^<!-- ?include:? +([\w./-]+\.md) *-->")
+_COMMENTED = lazy.signed(r"^<!-- ?include:? +([\w./-]+\.md) *-->", re.MULTILINE, signs=("<!--include", "<!-- include"))
+_MAY_INCLUDE = lazy.signed(
+    r"8<|\{!|\{%-?\s*include|<!-- ?include", signs=("8<", "{!", "{%", "<!--include", "<!-- include")
+)
 _CODE_INCLUDES = lazy.pattern(r"<!--codeinclude-->.{0,5000}?<!--/codeinclude-->", re.DOTALL)
 _DESTINATION = lazy.pattern(r"\]\(([^\s()]+)\)")
 _SECTION = lazy.pattern(r":([a-zA-Z][\w-]*)")
@@ -56,12 +60,15 @@ def _candidates(site: Generator, page: str, name: str) -> list[str]:
     return [paths.join(folder, name) for folder in folders]
 
 
-_ANY_INCLUDE = lazy.signed(
-    "|".join(one.pattern for one in (_SNIPPET, _JINJA, _EXCLAIMED, _COMMENTED)),
-    re.MULTILINE,
-    signs=("8<", "{!", "{%", "<!--include", "<!-- include"),
-)
-INCLUDES = Includes(_ANY_INCLUDE, _candidates)
+def _listed(site: Generator, masked: MaskedSource) -> list[tuple[int, str]]:
+    """To search for each kind in turn takes 4 ms on knative's docs, and for all of them in one pattern 11 ms."""
+    if not _MAY_INCLUDE.search(masked.text):
+        return []
+    kinds = (_SNIPPET, _JINJA, _EXCLAIMED, _COMMENTED)
+    return sorted(found for pattern in kinds for found in names_found(Includes(pattern), masked))
+
+
+INCLUDES = Includes(_MAY_INCLUDE, _candidates, listed=_listed)
 
 
 def find_include(site: Generator, page: str, name: str) -> ResolvedPath:
