@@ -15,7 +15,9 @@ from unrot import lazy
 from unrot.extract import masked_source
 from unrot.extract.content import blank
 from unrot.extract.markdown import read_markdown
+from unrot.sites import components
 from unrot.sites.generators.mkdocs import reading
+from unrot.sites.templating import template
 
 
 def signed_patterns():
@@ -52,6 +54,11 @@ PLAIN_FORMS = {
         r"(?<![^\n \t])(?<!\S )(?:(?:!!!|\?\?\?\+?|===[!+]?) +(?=\S)|(?:!!!|\?\?\?\+?)[a-z]|:   )",
         ["!!!", "???", "===", "!", "+", ":", " ", "   ", "\n", "\t", "a", "N"],
     ),
+    "renders Markdown": (
+        template._RENDERS,
+        r"markdownify|RenderS|\bmarkdown\b",
+        ["markdown", "ify", "RenderS", " ", "_", "a", "|"],
+    ),
 }
 
 
@@ -71,3 +78,9 @@ def test_a_heading_with_no_markup_reads_as_the_parser_reads_it():
         if line := line.strip():
             (parsed,) = read_markdown(f"# {line}").headings
             assert masked_source.MaskedSource(f"# {line}").loose_headings() == [parsed[1]]
+
+
+def test_a_component_has_the_same_ids_without_the_outlines_of_its_drawings():
+    pieces = ["<path", ' d="M1 2.5L-3,4z"', ' d="M{x}"', ' id="Mark"', ' id="logo"', " id={name}", "/>", "\n"]
+    for code in texts(pieces):
+        assert components._ids_in(components._OUTLINE_OF_A_DRAWING.sub("", code)) == components._ids_in(code)

@@ -35,6 +35,8 @@ _DEFINITION = lazy.pattern(
     r"^(?P<exported>export )?(?:default )?(?:async )?(?:function|const|class) (?P<name>\w+)", re.M
 )
 _TAG = lazy.pattern(r"<(?<![\w\\]<)([A-Z]\w*|[a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?=[\s/>.])")
+# A logo's component may hold a megabyte of these. To search them took 0.1 s on Suspensive's docs.
+_OUTLINE_OF_A_DRAWING = lazy.pattern(r' d="[Mm][\w\s.,+-]*+"', re.ASCII)
 _CODE_IN_A_PROP = lazy.pattern(r"=\{\s*`[^`]*`")  # An example that is shown as text uses no component.
 # `id="a"`, `id={a}`, Vue's `:id="a"` and Svelte's `{id}`. Starting with its letters saves 130 ms on Mintlify's docs.
 _ID = lazy.pattern(
@@ -207,7 +209,7 @@ def _made_by(site: Generator, first: str, first_name: str, dialect: Dialect) -> 
             break
         if paths.suffix_of(file) not in _CODE_SUFFIXES:  # a drawing, imported as a component
             continue
-        text = site.tree.text(file)
+        text = _OUTLINE_OF_A_DRAWING.sub("", site.tree.text(file))
         imports, code = _imports_in(text), _code_for(name, text)
         own = _ids_in(code)
         made.ids.update(own.ids)

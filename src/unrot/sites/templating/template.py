@@ -114,7 +114,7 @@ _SINKS = {
 }
 _SHOWS_AS_CODE = lazy.signed(r"\b[Hh]ighlight\b|```|<pre\b", signs=("ighlight", "```", "<pre"))
 _EMPTY_HOLDER = lazy.pattern(r"<div\b[^<>]*\bid=[^<>]*>\s*</div>|<(?:redoc|rapi-doc|elements-api)\b")
-_RENDERS = lazy.signed(r"markdownify|RenderS|\bmarkdown\b", signs=("markdown", "RenderS"))
+_RENDERS = lazy.pattern(r"markdownify|RenderS|markdown(?<!\wmarkdown)\b")
 # A marker stands for an action in the template's text: the index of its value, or nothing for a condition.
 _MARKER = lazy.pattern("\0(\\d*)\1")
 _QUOTED = r"""=(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
@@ -163,12 +163,14 @@ def _anchors_in(code: str, outline: str, reader: "_Reader") -> tuple[set[str], l
 
 
 def _is_filled_by_script(text: str) -> bool:
-    has_both = re.search(r"<script\b[^<>]*\bsrc=", text) and _EMPTY_HOLDER.search(text)
-    return bool(has_both) and not any(word in text.lower() for word in ("player", "video"))
+    if not (re.search(r"<script\b[^<>]*\bsrc=", text) and _EMPTY_HOLDER.search(text)):
+        return False
+    in_lower_case = text.lower()
+    return "player" not in in_lower_case and "video" not in in_lower_case
 
 
 def _shows_code_or_icon(text: str) -> bool:
-    return bool(_SHOWS_AS_CODE.search(text) or '.svg"' in text) and not _RENDERS.search(text)
+    return bool('.svg"' in text or _SHOWS_AS_CODE.search(text)) and not _RENDERS.search(text)
 
 
 def id_rules_in(text: str, language: Language) -> list[IdRule]:

@@ -64,6 +64,11 @@ def _transliterated_urls(site: Generator) -> dict[str, list[str]]:
 
 
 @per_site
+def _lengths_of_kept_words(site: Generator) -> set[int]:
+    return set(map(len, _transliterated_urls(site)))
+
+
+@per_site
 def _spellings(site: Generator, word: str) -> re.Pattern[str]:
     return re.compile(arguments.respellings(_transliterated_urls(site)[word]))
 
@@ -72,7 +77,8 @@ def _spellings(site: Generator, word: str) -> re.Pattern[str]:
 def _may_be_transliterated(site: Generator, url: str) -> bool:
     """A kept word may have letters spelt out on either side, so any piece of the URL could be it."""
     by_word, text = _transliterated_urls(site), url.lower()
-    pieces = (text[start : start + length] for start in range(len(text)) for length in range(_LONGEST_WORD + 1))
+    lengths = _lengths_of_kept_words(site)
+    pieces = (text[start : start + length] for start in range(len(text)) for length in lengths)
     return bool(by_word) and any(_spellings(site, word).fullmatch(url) for word in by_word.keys() & pieces)
 
 
