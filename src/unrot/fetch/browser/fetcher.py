@@ -73,7 +73,8 @@ class BrowserFetcher:
         finally:
             if context:
                 with contextlib.suppress(Exception):  # Whatever state the browser is in, the crawl goes on.
-                    await asyncio.wait_for(context.close(), 5)
+                    async with asyncio.timeout(5):
+                        await context.close()
 
     async def close(self) -> None:
         self._loader.close()

@@ -121,7 +121,8 @@ class Launcher:
         """The driver closes its browser and removes the profile before it ends."""
         self._browser = None
         with contextlib.suppress(Exception):  # It may have been killed.
-            await asyncio.wait_for(self._driver.aclose(), _LONGEST_STOP)
+            async with asyncio.timeout(_LONGEST_STOP):
+                await self._driver.aclose()
 
     async def close(self) -> None:
         if self._starting:

@@ -37,6 +37,7 @@ _PATIENCE = 30.0  # for a worker to answer, or to turn up
 _CONNECTING = 10.0
 _LONGEST_POLL = 0.5
 _WATCH_INTERVAL = 1.0
+_CANCEL_INTERVAL = 0.5
 _MOST_LOSSES = 5  # of one request, which may be what kills its workers
 
 
@@ -134,7 +135,8 @@ class ClusterFetcher:
         last_seen = time.monotonic()
         while time.monotonic() - last_seen < _PATIENCE:
             try:
-                present = await asyncio.wait_for(self._client.nthreads(), _PATIENCE)
+                async with asyncio.timeout(_PATIENCE):
+                    present = await self._client.nthreads()
             except Exception:  # Dask raises many kinds of error for this.
                 raise self._error("its scheduler has gone") from None
             self._tasks = {address: task for address, task in self._tasks.items() if not task.done()}
@@ -148,8 +150,9 @@ class ClusterFetcher:
         raise self._error(f"no worker for {_PATIENCE:g} s. {self._last_trouble}".strip(". "))
 
     async def _call(self, channel: _Channel, function: Callable[..., Any], *arguments: object) -> Any:
-        call = self._client.run(function, channel.name, *arguments, workers=[channel.address])
-        return (await asyncio.wait_for(call, _PATIENCE))[channel.address]
+        async with asyncio.timeout(_PATIENCE):
+            results = await self._client.run(function, channel.name, *arguments, workers=[channel.address])
+        return results[channel.address]
 
     async def _serve(self, channel: _Channel) -> None:
         try:
@@ -198,12 +201,17 @@ class ClusterFetcher:
         observation = await self._send_for_page(order.request, lambda: channel.post(Turn(order.number)))
         channel.post(Answer.of(order.number, observation))
 
+    def _own_tasks(self) -> list[asyncio.Task[None]]:
+        return [*self._tasks.values(), *filter(None, [self._watch])]
+
     async def close(self) -> None:
         channels = self._channels
-        tasks = [*self._tasks.values(), *filter(None, [self._watch])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        # A library may lose a cancellation that comes together with its answer. The watch would then go on for ever.
+        while running := [task for task in self._own_tasks() if not task.done()]:
+            for task in running:
+                task.cancel()
+            await asyncio.wait(running, timeout=_CANCEL_INTERVAL)
+        await asyncio.gather(*self._own_tasks(), return_exceptions=True)
         with contextlib.suppress(Exception):  # A session that is not told ends by itself.
             async with asyncio.timeout(5):
                 await asyncio.gather(*(self._call(channel, worker.end) for channel in channels), return_exceptions=True)

@@ -59,7 +59,8 @@ class _Session:
         self.started.set_result(asyncio.get_running_loop())
         while not self._ended.is_set() and time.monotonic() - self._last_heard < _ABANDONED:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._ended.wait(), 5)
+                async with asyncio.timeout(5):
+                    await self._ended.wait()
         del _sessions[self._name]
         for task in self._tasks.values():
             task.cancel()
@@ -72,7 +73,8 @@ class _Session:
             self._receive(message)
         with contextlib.suppress(TimeoutError):
             if wait:
-                await asyncio.wait_for(self._ready.wait(), wait)
+                async with asyncio.timeout(wait):
+                    await self._ready.wait()
                 await asyncio.sleep(_GATHERING)
         if self._crash:
             raise self._crash
