@@ -17,7 +17,8 @@ from cost import cost, tool
 from nginx import free_port, nginx
 
 DOCS = "/usr/share/doc/postgresql-doc-15/html"
-ROUNDS = 3
+ROUNDS = 9
+ROUNDS_OF_LINKCHECKER = 3  # Each takes 20 s.
 
 
 class Contestant(NamedTuple):
@@ -47,13 +48,13 @@ def peers(folder: Path) -> bool:
     times: dict[str, list[float]] = {name: [] for name in commands}
     pages = {}
     with nginx(folder, f"listen 127.0.0.1:{port}; root {DOCS}; add_header LinkChecker yes; access_log {log};"):
-        for name in [*commands] * ROUNDS:
+        for name in [*commands] * ROUNDS_OF_LINKCHECKER + ["unrot", "linkinator"] * (ROUNDS - ROUNDS_OF_LINKCHECKER):
             log.write_text("")
             times[name].append(cost(commands[name].command).seconds)
             pages[name] = {path for line in log.read_text().splitlines() if (path := line.split()[6]).endswith(".html")}
     good = True
     for name, (_, target) in commands.items():
-        ratio = statistics.median(theirs / ours for theirs, ours in zip(times[name], times["unrot"], strict=True))
+        ratio = statistics.median(theirs / ours for theirs, ours in zip(times[name], times["unrot"], strict=False))
         seconds = statistics.median(times[name])
         print(f"{name}: {seconds:.2f} s, {ratio:.1f} times unrot's (target {target}), {len(pages[name])} pages fetched")
         good &= ratio >= target and pages[name] <= pages["unrot"]
