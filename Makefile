@@ -28,7 +28,6 @@ bench: .venv/installed-dev
 # Rewrites the tables that are made from the source.
 docs: .venv/installed-dev
 	$(BIN)/python tools/reference.py
-	$(BIN)/python bench/chart.py
 	$(BIN)/python tools/guides.py --write
 	$(BIN)/python tools/picture.py
 
