@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import IO, NamedTuple
 
 from unrot.extract.content import Ref
-from unrot.model import Document, Kind, RemoteTarget
+from unrot.model import Document, RemoteTarget
 
 _BYTES_IN_MEMORY = 32 * 2**20
 _BYTES_PER_LINK = 300
@@ -50,8 +50,8 @@ class Spool:
         assert self._file
         offset, length = self._on_disk[number]
         self._file.seek(offset)
-        page, links = pickle.loads(zlib.decompress(self._file.read(length)))
-        return Kept(page, {(destination, Kind(kind)): RemoteTarget(*target) for destination, kind, target in links})
+        stored: Kept = pickle.loads(zlib.decompress(self._file.read(length)))
+        return stored
 
     def close(self) -> None:
         self._in_memory.clear()
@@ -61,16 +61,10 @@ class Spool:
     def _make_room(self) -> None:
         """The page stays in memory until it is safely written, so that a full disk loses none of its places."""
         number, kept = next(iter(self._in_memory.items()))
-        # Plain tuples and numbers are pickled with no call into Python, which saves 1 s in a crawl of 100,000 pages.
-        needed = [
-            (destination, int(kind), tuple(target))
-            for (destination, kind), target in kept.pending.items()
-            if self._is_needed(target)
-        ]
-        if needed:
+        if needed := {ref: target for ref, target in kept.pending.items() if self._is_needed(target)}:
             self._file = self._file or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
             offset = self._file.seek(0, os.SEEK_END)
-            packed = zlib.compress(pickle.dumps((kept.page, needed)), 1)
+            packed = zlib.compress(pickle.dumps(Kept(kept.page, needed)), 1)
             if self._file.write(packed) != len(packed):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             self._on_disk[number] = (offset, len(packed))
