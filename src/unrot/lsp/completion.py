@@ -11,7 +11,7 @@ from unrot import lazy
 from unrot.lsp.analysis import Analysis
 from unrot.lsp.half_typed import MARKER, HalfTyped, half_typed_link
 from unrot.lsp.path_completion import note_names, paths_for
-from unrot.lsp.places import UNSAFE_IN_FRAGMENT, Outline, labels_of
+from unrot.lsp.places import Outline, labels_of
 from unrot.lsp.project import Project
 from unrot.model import Document, Kind
 from unrot.sites.lookup import look_up
@@ -101,7 +101,7 @@ def _anchors(analysis: Analysis, document: Document, half: HalfTyped, address: s
     offers: dict[str, _Offer] = {}
     for place in Outline(analysis, page.path).places if page else ():
         if place.names:
-            name = web.escape(UNSAFE_IN_FRAGMENT, place.names[0])
+            name = web.escape(web.UNSAFE_IN_FRAGMENT, place.names[0])
             offers.setdefault(name, _Offer(name, types.CompletionItemKind.Reference, place.text))
     yield from _matching(list(offers.values()), typed)
     if not address and kind is Kind.LINK:

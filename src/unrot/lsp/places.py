@@ -27,7 +27,6 @@ from unrot.sites.site import Site
 from unrot.suggest.forms import generator_of
 from unrot.urls import paths, web
 
-UNSAFE_IN_FRAGMENT = r"[^\w.:~-]"
 _ATX = lazy.pattern(
     r"^[ >\t]*+(?P<heading>#{1,6}[ \t]++(?P<text>\S.*?)(?:[ \t]+#+)?(?:[ \t]*\{[:/* ]*[#.][^{}\n]*\})?)[ \t]*$", re.M
 )

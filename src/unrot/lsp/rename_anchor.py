@@ -20,7 +20,7 @@ from unrot.extract.slugs import docutils_id, github_slug
 from unrot.fix.layout import Layout, Replacement, width
 from unrot.lsp.analysis import Analysis
 from unrot.lsp.buffers import encoded
-from unrot.lsp.places import UNSAFE_IN_FRAGMENT, Destination, Outline, Place
+from unrot.lsp.places import Destination, Outline, Place
 from unrot.lsp.project import Project
 from unrot.lsp.targets import file_of, link_at, links_into
 from unrot.lsp.text import Text
@@ -120,11 +120,11 @@ class _Rename:
         written = text.content[start:end]
         if _names_the_text(link, destination, old):
             spelt = _last(_spelling(old.text), written)
-            name = new.text if link.kind is Kind.LABEL else web.escape(UNSAFE_IN_FRAGMENT, new.text)
+            name = new.text if link.kind is Kind.LABEL else web.escape(web.UNSAFE_IN_FRAGMENT, new.text)
         else:
             spelt = _last(_spelling(destination.fragment), written)
             is_escaped = spelt is not None and not destination.fragment.isascii() and spelt[0].isascii()
-            unsafe = r"[^a-zA-Z0-9_.:~-]" if is_escaped else UNSAFE_IN_FRAGMENT
+            unsafe = r"[^a-zA-Z0-9_.:~-]" if is_escaped else web.UNSAFE_IN_FRAGMENT
             name = web.escape(unsafe, _name_like(destination.fragment, old, new))
         if not (spelt and name):
             raise self._refusal(source, link)

@@ -262,7 +262,7 @@ class LocalSuggester:
         if remedy is Remedy.SIMILAR:
             renamed = self._headings(site, page.path).get(web.unescape(fragment).lower())
             name = renamed if renamed and renamed in anchors.names else name
-        return web.escape(r"[^\w.:~-]", name), remedy
+        return web.escape(web.UNSAFE_IN_FRAGMENT, name), remedy
 
     def _read_headings(self, site: Site, path: str) -> dict[str, str]:
         format = Formats().of_suffix(paths.suffix_of(path))

@@ -9,6 +9,7 @@ from unrot import lazy
 
 Url: TypeAlias = can_ada.URL
 WEB = ("http://", "https://")
+UNSAFE_IN_FRAGMENT = r"[^\w.:~-]"  # what is escaped when an anchor's name is written into a document
 _PASSWORD = lazy.pattern(r"^(\s*(?:[a-zA-Z][\w+.-]*:)?[/\\]{2,}[^/?#:]*):[^/?#]*@")
 # A password with a raw / ? or # makes the URL invalid, and is a secret all the same.
 _MALFORMED_PASSWORD = lazy.pattern(r"^(\s*[a-zA-Z][\w+.-]*://[^/?#:@\[]*):(?!\d*(?:[/?#]|$))\S*@")
