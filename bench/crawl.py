@@ -18,12 +18,12 @@ from nginx import free_port, nginx
 
 DOCS = "/usr/share/doc/postgresql-doc-15/html"
 ROUNDS = 9
-ROUNDS_OF_LINKCHECKER = 3  # Each takes 20 s.
 
 
 class Contestant(NamedTuple):
     command: list[str]
     target: int  # how many times unrot's time it must take at least
+    rounds: int = ROUNDS
 
 
 def crawl(url: str) -> list[str]:
@@ -38,7 +38,9 @@ def peers(folder: Path) -> bool:
     commands = {
         "unrot": Contestant(crawl(url), 1),
         "LinkChecker": Contestant(
-            [tool("linkchecker"), "-f", str(folder / "rc"), "--no-status", "--threads", "10", url], 10
+            [tool("linkchecker"), "-f", str(folder / "rc"), "--no-status", "--threads", "10", url],
+            10,
+            rounds=3,  # Each takes 20 s.
         ),
         "linkinator": Contestant(
             [tool("linkinator"), url, "--recurse", "--skip", r"^(?!http://127\.0\.0\.1:)", "--verbosity", "error"],
@@ -48,12 +50,13 @@ def peers(folder: Path) -> bool:
     times: dict[str, list[float]] = {name: [] for name in commands}
     pages = {}
     with nginx(folder, f"listen 127.0.0.1:{port}; root {DOCS}; add_header LinkChecker yes; access_log {log};"):
-        for name in [*commands] * ROUNDS_OF_LINKCHECKER + ["unrot", "linkinator"] * (ROUNDS - ROUNDS_OF_LINKCHECKER):
+        turns = [name for number in range(ROUNDS) for name, one in commands.items() if number < one.rounds]
+        for name in turns:
             log.write_text("")
             times[name].append(cost(commands[name].command).seconds)
             pages[name] = {path for line in log.read_text().splitlines() if (path := line.split()[6]).endswith(".html")}
     good = True
-    for name, (_, target) in commands.items():
+    for name, (_, target, _) in commands.items():
         ratio = statistics.median(theirs / ours for theirs, ours in zip(times[name], times["unrot"], strict=False))
         seconds = statistics.median(times[name])
         print(f"{name}: {seconds:.2f} s, {ratio:.1f} times unrot's (target {target}), {len(pages[name])} pages fetched")
