@@ -1,24 +1,74 @@
-"""A fetched page comes back whole, also after it has waited on the disk."""
+"""A fetched page gives the same places, whether it has waited in memory or on the disk."""
 
+import random
+import tempfile
+
+import pytest
+
+from support.runs import cli_json
+from support.servers import Reply, html
 from unrot.local.spool import Kept, Spool
 from unrot.model import Document, Kind, RemoteTarget
 
 MEGABYTE = 2**20
+NEEDED = RemoteTarget("https://kiln.dev/a#b", "https://kiln.dev/a", "b", trusted=False)
+SETTLED = RemoteTarget("https://kiln.dev/c", "https://kiln.dev/c")
+TO_NEEDED, TO_SETTLED = ("/a#b", Kind.IMAGE), ("/c", Kind.HTML)
+LINKS = {TO_NEEDED: NEEDED, TO_SETTLED: SETTLED}
 
 
-def test_a_page_that_went_to_the_disk_keeps_the_links_that_are_still_needed():
-    needed = RemoteTarget("https://kiln.dev/a#b", "https://kiln.dev/a", "b", trusted=False)
-    settled = RemoteTarget("https://kiln.dev/c", "https://kiln.dev/c")
-    links = {("/a#b", Kind.IMAGE): needed, ("/c", Kind.HTML): settled}
-    pages = [Document(f"{number}.html", "html", data=bytes([number]) * MEGABYTE) for number in range(40)]
-    spool = Spool(lambda target: target == needed)
-    for number, page in enumerate(pages):
-        spool.put(number, Kept(page, links))
-    oldest, newest = spool.get(0), spool.get(39)
+def page_of(number, size):
+    return Document(f"{number}.html", "html", data=number.to_bytes(2) * (size // 2))
+
+
+@pytest.mark.parametrize("size", [10_000, MEGABYTE], ids=["many pages to a block", "one page to a block"])
+def test_every_page_comes_back_whole_in_any_order(size):
+    pages = {number: page_of(number, size) for number in range(36 * MEGABYTE // size)}
+    spool = Spool(NEEDED.__eq__)
+    for number, page in pages.items():
+        spool.put(number, Kept(page, LINKS))
+
+    for number in random.Random(0).sample(sorted(pages), len(pages)):
+        page, refs = spool.get(number, {NEEDED})
+        assert page == pages[number]
+        assert TO_NEEDED in refs
     spool.close()
 
-    assert newest == Kept(pages[39], links)
-    assert oldest == Kept(pages[0], {("/a#b", Kind.IMAGE): needed})
-    (((_, kind), target),) = oldest.pending.items()
-    assert kind is Kind.IMAGE
-    assert target.fragment == "b"
+
+def test_an_old_page_whose_links_are_all_settled_is_dropped():
+    spool = Spool(NEEDED.__eq__)
+    for number in range(40):
+        spool.put(number, Kept(page_of(number, MEGABYTE), {TO_SETTLED: SETTLED}))
+
+    with pytest.raises(KeyError):
+        spool.get(0, {SETTLED})
+    spool.close()
+
+
+def test_a_full_disk_loses_no_page(monkeypatch):
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda buffering: open("/dev/full", "r+b", buffering))  # noqa: SIM115
+    spool = Spool(NEEDED.__eq__)
+    spool.put(0, Kept(page_of(0, 20 * MEGABYTE), LINKS))
+
+    with pytest.raises(OSError, match="No space left"):
+        spool.put(1, Kept(page_of(1, 20 * MEGABYTE), LINKS))
+
+    assert spool.get(0, {NEEDED}) == (page_of(0, 20 * MEGABYTE), [TO_NEEDED])
+    spool.close()
+
+
+@pytest.mark.usefixtures("tree")
+def test_a_crawl_too_large_for_memory_reports_every_place(web):
+    count = 80
+    filler = f"<!-- {'x' * (MEGABYTE // 2)} -->"
+    pages = {
+        f"/{number}": Reply(body=html(body=f'{filler}\n<a href="/">Home</a>\n<a href="/gone">Gone from {number}</a>'))
+        for number in range(count)
+    }
+    site = web.site({"/": Reply(body=html(body="".join(f'<a href="{path}">Page</a>' for path in pages))), **pages})
+
+    report = cli_json("crawl", site.url)
+
+    (link,) = report["links"]
+    places = {at["source"]: at["text"] for at in link["occurrences"]}
+    assert places == {f"{site.url}/{number}": f"Gone from {number}" for number in range(count)}
