@@ -13,11 +13,13 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from cost import cost, tool
+from cost import Cost, cost, tool
 from nginx import free_port, nginx
 
 DOCS = "/usr/share/doc/postgresql-doc-15/html"
 ROUNDS = 9
+SIZES = (10_000, 100_000)  # pages
+GROWTH_ROUNDS = 3
 
 
 class Contestant(NamedTuple):
@@ -82,24 +84,34 @@ def generate(folder: Path, pages: int) -> None:
         )
 
 
+def crawl_generated(folder: Path, pages: int) -> Cost:
+    port = free_port("127.0.0.1")
+    with nginx(folder, f"listen 127.0.0.1:{port}; root {folder / str(pages)};"):
+        return cost(crawl(f"http://127.0.0.1:{port}/"))
+
+
+def is_right(run: Cost, pages: int) -> bool:
+    report = json.loads(run.output)
+    return (report["pages"], report["summary"]["broken"]) == (pages + 1, pages // 100)
+
+
 def growth(folder: Path) -> bool:
-    costs, is_right = [], True
-    for pages in (10_000, 100_000):
+    for pages in SIZES:
         generate(folder / str(pages), pages)
-        port = free_port("127.0.0.1")
-        with nginx(folder, f"listen 127.0.0.1:{port}; root {folder / str(pages)};"):
-            run = cost(crawl(f"http://127.0.0.1:{port}/"))
-        report = json.loads(run.output)
-        print(
-            f"{pages:,} pages: {run.seconds:.1f} s, {run.megabytes} MB, "
-            f"{report['pages']:,} read, {report['summary']['broken']} broken"
-        )
-        costs.append(run)
-        is_right &= (report["pages"], report["summary"]["broken"]) == (pages + 1, pages // 100)
-    small, large = costs
-    ratio = large.seconds / small.seconds
-    print(f"ten times the pages cost {ratio:.1f} times the time (target 12), in {large.megabytes} MB (target 500)")
-    return is_right and ratio <= 12 and large.megabytes < 500
+    os.sync()  # Otherwise the system writes these 900 MB out during the first crawls.
+    runs: dict[int, list[Cost]] = {pages: [] for pages in SIZES}
+    for pages in SIZES * GROWTH_ROUNDS:
+        runs[pages].append(crawl_generated(folder, pages))
+    wrong = [pages for pages in SIZES if not all(is_right(run, pages) for run in runs[pages])]
+    for pages in SIZES:
+        times = ", ".join(f"{run.seconds:.1f}" for run in runs[pages])
+        answer = "a WRONG answer" if pages in wrong else "every page read and every dead link found"
+        print(f"{pages:,} pages: {times} s, {max(run.megabytes for run in runs[pages])} MB, {answer}")
+    small, large = runs.values()
+    ratio = statistics.median(one.seconds / other.seconds for one, other in zip(large, small, strict=True))
+    megabytes = max(run.megabytes for run in large)
+    print(f"ten times the pages cost {ratio:.1f} times the time (target 12), in {megabytes} MB (target 500)")
+    return not wrong and ratio <= 12 and megabytes < 500
 
 
 if __name__ == "__main__":
