@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from unrot.sites.generators.mkdocs.scripts import parse_python
+from unrot.sites.generators.mkdocs.python_source import parse_outline
 from unrot.sites.tree import Tree
 from unrot.urls import paths
 
@@ -103,7 +103,7 @@ class PythonApi:
         module = Object(name, (files or folders)[0], folders=folders, is_module=True)
         for file in files:
             package = name if paths.name_of(file).startswith("__init__.") else name.rpartition(".")[0]
-            if parsed := parse_python(tree.text(file)):
+            if parsed := parse_outline(tree.text(file)):
                 _collect(module, parsed.body, module, package)
             else:
                 module.is_open = True

@@ -3,7 +3,6 @@
 import builtins
 import re
 import sys
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from unrot import lazy
@@ -61,18 +60,19 @@ def mark_directives(site: Generator, masked: MaskedSource) -> None:
         masked.ids.add(name)
         found = _api(site).find(name) or UNKNOWN
         inherits = "inherited_members" in options or _inherits_members(site)
-        incomplete = []
-        for path, member in _members(_api(site), name, found, _DEEPEST_MEMBER):
-            masked.ids.add(path)
-            if member.is_open or (inherits and member.sources):
-                incomplete.append(path)
-        incomplete += (f"{name}.{module}" for module in _api(site).submodules(found))
-        # A docstring's headings and a function's parameters have ids that start with the object's.
-        patterns = [
-            rf"{re.escape(name)}[\w.]*(?:--.*|\(.*|\[.*)",
-            *(rf"{re.escape(one)}(?:\..*)?" for one in incomplete),
-        ]
-        masked.doubts.append(Doubt(f"{_FROM_AN_OBJECT} {name}", "|".join(patterns)))
+        members = _members(site, found, _DEEPEST_MEMBER)
+        masked.ids.update([name + path for path in members])
+        incomplete = [path for path, member in members.items() if member.is_open or (inherits and member.sources)]
+        incomplete += (f".{module}" for module in _api(site).submodules(found))
+        masked.doubts.append(Doubt(f"{_FROM_AN_OBJECT} {name}", _further_ids(name, incomplete)))
+
+
+def _further_ids(name: str, incomplete: list[str]) -> str:
+    """A pattern for the ids that the source does not show. `incomplete` are the paths of members that may have more."""
+    endings = [r"[\w.]*(?:--.*|\(.*|\[.*)"]  # a docstring's headings, and a function's parameters
+    if incomplete:
+        endings.append(rf"(?:{'|'.join(map(re.escape, incomplete))})(?:\..*)?")
+    return f"{re.escape(name)}(?:{'|'.join(endings)})"
 
 
 def _add_click_ids(site: Generator, masked: MaskedSource, options: str) -> str | None:
@@ -91,14 +91,19 @@ def _inherits_members(site: Generator) -> bool:
     return plugin(site, "mkdocstrings", "handlers").get("python", "options", "inherited_members").is_set
 
 
-def _members(api: PythonApi, path: str, owner: Object, depth: int) -> Iterator[tuple[str, Object]]:
-    yield path, owner
+@per_site  # Many modules import the same classes, and each has them among its members.
+def _members(site: Generator, owner: Object, depth: int) -> dict[str, Object]:
+    """By their paths from the owner, such as `.Kiln.fire`. The owner's own path is empty."""
+    api = _api(site)
+    found = {"": owner}
     for name in api.member_names(owner) if depth else ():
         imported = owner.members.get(name)
         if isinstance(imported, str) and not api.has_package(imported.partition(".")[0]):
-            yield f"{path}.{name}", UNKNOWN
+            found[f".{name}"] = UNKNOWN
         elif member := api.member_of(owner, name):
-            yield from _members(api, f"{path}.{name}", member, 0 if member.is_module else depth - 1)
+            inner = _members(site, member, 0 if member.is_module else depth - 1)
+            found |= {f".{name}{path}": one for path, one in inner.items()}
+    return found
 
 
 def find_object(site: Generator, page: str, name: str) -> ResolvedPath:
@@ -205,7 +210,7 @@ def _documented(site: Generator) -> dict[str, str]:
     for name, page in all_identifiers(site).items():
         found = api.find(name) if _DOTTED.fullmatch(name) else None
         if found and found is not UNKNOWN:
-            pages |= {member.name: page for _, member in _members(api, name, found, 1)}
+            pages |= {member.name: page for member in _members(site, found, 1).values()}
     return pages
 
 

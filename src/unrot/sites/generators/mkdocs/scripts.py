@@ -3,11 +3,11 @@
 import ast
 import re
 import sys
-import warnings
 from typing import NamedTuple
 
 from unrot import lazy
 from unrot.sites.generator import Generator
+from unrot.sites.generators.mkdocs.python_source import parse_python
 from unrot.sites.generators.mkdocs.settings import plugin, plugins
 from unrot.sites.spec import per_site
 from unrot.urls import paths
@@ -17,10 +17,6 @@ _ON_A_PAGE = {"on_page_markdown", "on_page_content", "on_page_read_source", "on_
 _WRITES = lazy.pattern(r"write\w*|copy\w*|File|generated|symlink\w*|rename|move|run|system|check_call|extractall|dump")
 _READS = {"read_text", "read", "readlines", "render", "check_output", "get_template", "urlopen"}
 _HEADING = lazy.pattern(r"(?m)^ *#{1,6} |<h[1-6]")
-_TYPE_PARAMETERS = lazy.pattern(
-    r"""(?m)^([ \t]*+(?:class|def|async def|type) \w++)\[(?:(?!"{3})[\s\S]){1,2000}?\](?=[(:]| =)"""
-)
-_TYPE_STATEMENT = lazy.pattern(r"(?m)^([ \t]*+)type (?=\w+ =)")
 
 
 class Script(NamedTuple):
@@ -68,16 +64,6 @@ def scripts(site: Generator) -> list[Script]:
         named += ((f"the macros in {module}", name) for name in (f"{module}.py", f"{module}/__init__.py"))
     files = ((label, paths.join(site.root, name)) for label, name in named)
     return [_read_script(site, label, file) for label, file in files if site.tree.is_file(file)]
-
-
-def parse_python(text: str) -> ast.Module | None:
-    """Type parameters and `type` statements are taken out, so that Python 3.11 can parse code for later versions."""
-    text = _TYPE_STATEMENT.sub(r"\1", _TYPE_PARAMETERS.sub(r"\1", text))
-    try:
-        with warnings.catch_warnings(action="ignore"):  # A bad escape in the user's code is not ours to report.
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _read_script(site: Generator, label: str, file: str) -> Script:
