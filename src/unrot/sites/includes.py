@@ -3,7 +3,8 @@
 What is kept here about a file stays true until its includes change or, if it is included, its text does.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +12,6 @@ from unrot import lazy
 from unrot.extract.masked_source import MaskedSource
 from unrot.model import Doubt, Kind
 from unrot.sites.site import MARKDOWN
-from unrot.sites.spec import Includes
 from unrot.urls import paths
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ class _Part(NamedTuple):
     includes: list[_Include]
 
 
-def names_found(rule: Includes, masked: MaskedSource) -> Iterator[tuple[int, str]]:
-    """The offset and the name of each include that the rule's pattern finds."""
-    for match in rule.pattern.finditer(masked.text if rule.are_fences else masked.prose):
+def names_found(pattern: re.Pattern[str], masked: MaskedSource, *, in_code: bool = False) -> Iterator[tuple[int, str]]:
+    """The offset and the name of each include that the pattern finds."""
+    for match in pattern.finditer(masked.text if in_code else masked.prose):
         name = "".join(filter(None, match.groups())).strip()
         yield max(masked.text.find(name, match.start(), match.end()), match.start()), name
 
@@ -59,7 +59,11 @@ class IncludeGraph:
         rule = self._site.spec.includes
         if rule is None or not (rule.listed or rule.pattern.search(masked.text)):  # This spares the masking of code.
             return []
-        listed = rule.listed(self._site, masked) if rule.listed else names_found(rule, masked)
+        listed: Iterable[tuple[int, str]]
+        if rule.listed:
+            listed = rule.listed(self._site, masked)
+        else:
+            listed = names_found(rule.pattern, masked, in_code=rule.are_fences)
         return [_Include(name, offset, self._site.first_file(self.candidates(page, name))) for offset, name in listed]
 
     def files_in_text(self, page: str, text: str) -> list[str]:

@@ -62,10 +62,8 @@ def _candidates(site: Generator, page: str, name: str) -> list[str]:
 
 def _listed(site: Generator, masked: MaskedSource) -> list[tuple[int, str]]:
     """To search for each kind in turn takes 4 ms on knative's docs, and for all of them in one pattern 11 ms."""
-    if not _MAY_INCLUDE.search(masked.text):
-        return []
     kinds = (_SNIPPET, _JINJA, _EXCLAIMED, _COMMENTED)
-    return sorted(found for pattern in kinds for found in names_found(Includes(pattern), masked))
+    return sorted(found for pattern in kinds for found in names_found(pattern, masked))
 
 
 INCLUDES = Includes(_MAY_INCLUDE, _candidates, listed=_listed)
