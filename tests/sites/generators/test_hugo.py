@@ -8,6 +8,7 @@ from unrot.sites.generators.hugo import destinations
 BARE, THEMED, PAGE = {"hugo.toml": ""}, {"hugo.toml": "theme = 'x'"}, "content/a.md"
 UNDER_A_PATH = {"hugo.toml": "theme = 'x'\nbaseURL = 'https://site-a.dev/kiln/'", "static/img/a.png": ""}
 MODULE = {"hugo.toml": "[[module.imports]]\npath = 'm'\n[[module.imports.mounts]]\ntarget = 'content/api'"}
+STATIC_MODULE = {"hugo.toml": MODULE["hugo.toml"].replace("content/", "static/")}
 METRICS = BARE | {"content/_content.gotmpl": '{{ .AddPage (dict "path" (printf "%s/metrics/%s" $a $b)) }}'}
 ADAPTER = BARE | {"content/books/_content.gotmpl": '{{ .AddPage (dict "path" .id) }}'}
 
@@ -151,6 +152,10 @@ CASES = {
         "{{< s >}}\n\n[x](#y)",
         NO_ANCHOR,
     ),
+    "a bare name may be in a folder that is not here": (TRANSLATED, EN, '[x]({{< ref "gone.md" >}})', GENERATED),
+    "or in a module": (MODULE, PAGE, "[x]({{< ref gone >}})", GENERATED),
+    "but a path to another folder is not": (TRANSLATED, EN, '[x]({{< ref "/docs/gone.md" >}})', MISSING),
+    "nor is a name in a module of static files": (STATIC_MODULE, PAGE, "[x]({{< ref gone >}})", MISSING),
     "a theme's own mounts bring no page": ({"hugo.yaml": THEME_MOUNTS}, PAGE, "[x](/gone/)", MISSING),
     "a final slash on an ugly URL": (UGLY, PAGE, "[x](/b/)", MISSING),
     "which Netlify ignores, with letter case": (UGLY | {"netlify.toml": ""}, PAGE, "[x](/B/)", "ok"),

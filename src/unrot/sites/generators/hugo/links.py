@@ -6,7 +6,7 @@ from unrot.reasons import Reason
 from unrot.sites.generator import Generator, is_found
 from unrot.sites.generators.hugo.content import content_of, goldmark
 from unrot.sites.generators.hugo.themes import in_site_and_themes, layout_files, themes, with_partials
-from unrot.sites.generators.hugo.unpublished import why_it_may_be_content
+from unrot.sites.generators.hugo.unpublished import why_a_name_may_be_content, why_it_may_be_content
 from unrot.sites.site import ResolvedPath, unsettled
 from unrot.sites.spec import per_site
 from unrot.sites.templating import arguments
@@ -118,6 +118,8 @@ def find_ref(site: Generator, page: str, link: str) -> ResolvedPath:
     if not paths.suffix_of(source) and not site.tree.is_folder(source):
         source += ".md"
     why = why_it_may_be_content(site, keys)
+    if not why and "/" not in link:
+        why = why_a_name_may_be_content(site)
     return unsettled(source, why) if why else site.missing(source)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from unrot import lazy
 from unrot.sites.generator import Generator
@@ -17,22 +18,37 @@ from unrot.urls import paths
 _THEME_FOLDERS = lazy.pattern(r"/(?:(?:s?css|js|lib|(?:web)?fonts|favicons|icons|svg|images|img)/|[^/]*$)")
 
 
+class _AbsentMount(NamedTuple):
+    """A folder of the site whose files come from outside the checkout."""
+
+    top: str  # content or static
+    inner: str
+    why: str
+
+
 @per_site
 def _makers(site: Generator) -> list[tuple[re.Pattern[str], str]]:
     """The paths from the top of the content that something could supply, each with the reason."""
-    makers = list(_adapters(site))
+    mounted = ((_at_or_below(mount.inner), mount.why) for mount in _absent_mounts(site))
+    return [(re.compile(pattern, re.IGNORECASE), why) for pattern, why in (*_adapters(site), *mounted)]
+
+
+@per_site
+def _absent_mounts(site: Generator) -> list[_AbsentMount]:
+    mounts = []
     for module in site.settings.get("module", "imports").items():
         targets = [mount.get("target").text().strip("/") for mount in module.get("mounts").items()]
         for top, _, inner in (target.partition("/") for target in targets):
             # To add one mount to a theme, a site must list all of its usual folders again. Those bring no pages.
             if top in ("content", "static") and (inner or "layouts" not in targets):
-                makers.append((_at_or_below(inner), f"the module {module.get('path').text()} may supply it"))
+                mounts.append(_AbsentMount(top, inner, f"the module {module.get('path').text()} may supply it"))
     for mount in site.settings.get("module", "mounts").items():
         top, _, inner = mount.get("target").text().strip("/").partition("/")
         source = paths.join(site.root, mount.get("source").text())
         if top in ("content", "static") and inner and not (site.tree.entries(source) or site.tree.is_file(source)):
-            makers.append((_at_or_below(inner), f"it is mounted from {mount.get('source').text()}, which is not here"))
-    return [(re.compile(pattern, re.IGNORECASE), why) for pattern, why in makers]
+            why = f"it is mounted from {mount.get('source').text()}, which is not here"
+            mounts.append(_AbsentMount(top, inner, why))
+    return mounts
 
 
 def _at_or_below(path: str) -> str:
@@ -66,6 +82,14 @@ def _path_patterns(adapter: str) -> list[str]:
 def why_it_may_be_content(site: Generator, keys: list[str]) -> str | None:
     """`keys` are the paths from the top of the content that a link may mean."""
     return next((why for pattern, why in _makers(site) if any(map(pattern.fullmatch, keys))), None)
+
+
+@per_site
+def why_a_name_may_be_content(site: Generator) -> str | None:
+    """Hugo finds a bare name in any folder, so also in one that is not here."""
+    targets = (mount.inner for mount in _absent_mounts(site) if mount.top == "content")
+    folder = next((target for target in targets if not target.endswith(".md")), None)
+    return None if folder is None else f"it may be in a mounted folder that is not here, such as content/{folder}"
 
 
 @per_site
