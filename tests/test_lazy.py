@@ -16,6 +16,7 @@ from unrot.extract import masked_source
 from unrot.extract.content import blank
 from unrot.extract.markdown import read_markdown
 from unrot.sites import components
+from unrot.sites.generators.hugo import shortcodes
 from unrot.sites.generators.mkdocs import reading
 from unrot.sites.templating import template
 
@@ -53,6 +54,11 @@ PLAIN_FORMS = {
         reading._BLOCK_MARKER,
         r"(?<![^\n \t])(?<!\S )(?:(?:!!!|\?\?\?\+?|===[!+]?) +(?=\S)|(?:!!!|\?\?\?\+?)[a-z]|:   )",
         ["!!!", "???", "===", "!", "+", ":", " ", "   ", "\n", "\t", "a", "N"],
+    ),
+    "Hugo's verbatim shortcodes": (
+        shortcodes._VERBATIM,
+        r"(?s)\{\{[<%]\s*(code|math)\b[^{}]*?(?<!/)[>%]\}\}(?:(?!\{\{[<%]\s*\1\b).)*?\{\{[<%]\s*/\s*\1\s*[>%]\}\}",
+        ["{{< code >}}", "{{< /code >}}", "{{% math %}}", "{{% /math %}}", "{{< code />}}", "{", "a", "\n"],
     ),
     "renders Markdown": (
         template._RENDERS,

@@ -12,8 +12,11 @@ from unrot.sites.generators import gitbook
 from unrot.sites.generators.docfx import markdown as docfx
 from unrot.sites.generators.jekyll import reading as jekyll
 from unrot.sites.generators.mintlify import anchors as mintlify
+from unrot.sites.generators.mkdocs import references
+from unrot.sites.generators.mkdocs.slugs import ascii_slug
 from unrot.sites.generators.spelling import without_accents
 from unrot.sites.settings.data import front_matter_in
+from unrot.sites.templating.calls import Call, starts_a_destination
 
 
 def texts(pieces):
@@ -91,6 +94,24 @@ def test_a_plain_layout_is_the_one_that_the_parser_reads():
 def test_the_declared_names_are_those_after_a_whole_keyword():
     for text in texts(["const", "let", "function", "class", " ", " ", "\n", "A", "B", "x", "."]):
         assert components._declared_in(text) == set(re.findall(r"\b(?:const|let|function|class)\s+(?=(\w+))", text))
+
+
+def test_the_identifiers_of_a_page_are_those_of_the_plain_patterns():
+    for text in texts(["#", "# ", ":::", "::: ", "{", "{: ", "{#", "a", "b.c", " ", "\n", "\n"]):
+        headings = map(ascii_slug, re.findall(r"(?m)^#+ +([^{\n]+)$", text))
+        names = re.findall(r"(?m)(?:^[ \t#]*::: ?|\{:? *#)([\w.-]+)", text)
+        assert references.identifiers_in(text) == {*headings, *names}
+
+
+def test_the_further_ids_of_an_object_are_those_below_an_incomplete_member():
+    pattern = re.compile(references._further_ids("a.b", [".c", ".d.e", ".f+g"]))
+    names = ["a.b.c", "a.b.d.e.x", "a.b.f+g", "a.b.x(y)", "a.b", "a.b.cx", "a.b.d", "a.b.dxe", "a.b.ffg"]
+    assert [name for name in names if pattern.fullmatch(name)] == names[:4]
+
+
+def test_a_call_starts_a_destination_right_after_its_bracket_or_further_on():
+    starts = {"[a](": True, "[a]( <": True, "[a](/b/": True, "[a](/b) ": False, "a (": False}
+    assert {text: starts_a_destination(Call("ref", [], len(text), len(text)), text) for text in starts} == starts
 
 
 def test_ascii_has_no_accents_to_lose():

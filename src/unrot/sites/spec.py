@@ -156,6 +156,7 @@ def per_site(
 
     @wraps(compute)
     def remembered(site: "Generator", /, *arguments: _Key.args, **named: _Key.kwargs) -> _Result:
+        # Most calls have no argument, and to build a key would make them take 0.29 µs in place of 0.12.
         key = (compute, *arguments, *named.items()) if arguments or named else compute
         if key not in site.remembered:
             site.remembered[key] = compute(site, *arguments, **named)

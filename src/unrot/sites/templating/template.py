@@ -114,6 +114,7 @@ _SINKS = {
 }
 _SHOWS_AS_CODE = lazy.signed(r"\b[Hh]ighlight\b|```|<pre\b", signs=("ighlight", "```", "<pre"))
 _EMPTY_HOLDER = lazy.pattern(r"<div\b[^<>]*\bid=[^<>]*>\s*</div>|<(?:redoc|rapi-doc|elements-api)\b")
+# With `\b` in front of the last word, it would take 27 ms a megabyte in place of 3.
 _RENDERS = lazy.pattern(r"markdownify|RenderS|markdown(?<!\wmarkdown)\b")
 # A marker stands for an action in the template's text: the index of its value, or nothing for a condition.
 _MARKER = lazy.pattern("\0(\\d*)\1")

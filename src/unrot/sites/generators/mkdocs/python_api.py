@@ -9,6 +9,7 @@ from unrot.sites.tree import Tree
 from unrot.urls import paths
 
 _LONGEST_CHAIN = 12  # of imports and base classes
+_BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")  # the fields of a node that hold statements
 _EMPTY_BASES = {"object", "Generic", "Protocol", "ABC", "TypedDict", "NamedTuple"}
 
 
@@ -117,8 +118,7 @@ def _statements(body: list[ast.stmt]) -> Iterator[ast.AST]:
         node = pending.pop()
         yield node
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            inner = (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
-            pending += reversed(list(inner))
+            pending += reversed([child for block in _BLOCKS for child in getattr(node, block, ())])
 
 
 def _collect(owner: Object, body: list[ast.stmt], module: Object, package: str) -> None:

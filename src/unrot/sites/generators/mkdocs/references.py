@@ -23,6 +23,10 @@ from unrot.urls import paths
 # The name, and the indented options below it.
 _DIRECTIVE = lazy.pattern(r"^([ \t]*)(?:#{1,6} *)?::: ?(\S+)[ \t]*$((?:\n\1[ \t]+\S.*)*)", re.MULTILINE)
 _DOTTED = lazy.pattern(r"[^\W\d]\w*(?:\.\w+)*")
+# Each starts with a plain character, which `re` can skip ahead to. That saves 20 ms on the docs of OpenAI's agents.
+_PLAIN_HEADING = lazy.pattern(r"\n#+ +([^{\n]+)$", re.MULTILINE)
+_DOCUMENTED_NAME = lazy.pattern(r"\n[ \t#]*+::: ?([\w.-]+)")
+_EXPLICIT_ID = lazy.pattern(r"\{:? *#([\w.-]+)")
 _DEEPEST_MEMBER = 3
 _FROM_AN_OBJECT = "mkdocstrings may make it for"
 
@@ -71,7 +75,9 @@ def _further_ids(name: str, incomplete: list[str]) -> str:
     """A pattern for the ids that the source does not show. `incomplete` are the paths of members that may have more."""
     endings = [r"[\w.]*(?:--.*|\(.*|\[.*)"]  # a docstring's headings, and a function's parameters
     if incomplete:
-        endings.append(rf"(?:{'|'.join(map(re.escape, incomplete))})(?:\..*)?")
+        # A path holds no line break. To escape each by itself took 40 ms on the docs of OpenAI's agents.
+        either = re.escape("\n".join(incomplete)).replace("\\\n", "|")
+        endings.append(rf"(?:{either})(?:\..*)?")
     return f"{re.escape(name)}(?:{'|'.join(endings)})"
 
 
@@ -124,8 +130,9 @@ def _why_unknown(site: Generator, name: str) -> str:
 
 def identifiers_in(text: str) -> frozenset[str]:
     """What autorefs is sure to know: every heading, explicit id and documented object."""
-    headings = map(ascii_slug, re.findall(r"(?m)^#+ +([^{\n]+)$", text))
-    return frozenset([*headings, *re.findall(r"(?m)(?:^[ \t#]*::: ?|\{:? *#)([\w.-]+)", text)])
+    lines = f"\n{text}"
+    headings = map(ascii_slug, _PLAIN_HEADING.findall(lines))
+    return frozenset([*headings, *_DOCUMENTED_NAME.findall(lines), *_EXPLICIT_ID.findall(text)])
 
 
 @per_site

@@ -65,6 +65,7 @@ def _transliterated_urls(site: Generator) -> dict[str, list[str]]:
 
 @per_site
 def _lengths_of_kept_words(site: Generator) -> set[int]:
+    """Most sites have none, or a few. To try every length up to the longest took 20 ms more on tabi's docs."""
     return set(map(len, _transliterated_urls(site)))
 
 
