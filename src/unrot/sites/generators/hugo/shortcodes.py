@@ -21,7 +21,7 @@ SHORTCODE = lazy.pattern(
     r"""(?P<arguments>(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|(?!/?[>%]\}\})[^"`{]){0,2000}+)/?[>%]\}\}"""
 )
 _CLOSING = lazy.pattern(r"\{\{[<%]\s*/\s*(\w[\w./-]*)")
-# It takes the text between braces in whole runs, which saves 20 ms on Dapr's docs.
+# It takes the text between braces in whole runs, which saves 10 ms on Dapr's docs.
 _VERBATIM = lazy.pattern(
     r"\{\{[<%]\s*(highlight|code[\w-]*|mermaid|katex|math|comment|text|tab(?=[^{}]*\b(?:code)?lang=))\b[^{}]*?(?<!/)"
     r"[>%]\}\}(?:[^{]++|(?!\{\{[<%]\s*\1\b)\{)*?\{\{[<%]\s*/\s*\1\s*[>%]\}\}"

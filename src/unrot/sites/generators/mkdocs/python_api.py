@@ -36,7 +36,6 @@ class PythonApi:
         self._tree, self._search_paths = tree, search_paths
         self._modules: dict[str, Object | None] = {}
         self._found: dict[str, Object | None] = {}
-        self._members: dict[tuple[Object, str], Object | None] = {}
 
     def has_package(self, name: str) -> bool:
         return self._module(name, self._search_paths) is not None
@@ -50,17 +49,12 @@ class PythonApi:
             package, *steps = name.split(".")
             found: Object | None = self._module(package, self._search_paths) or UNKNOWN
             for step in steps:
-                found = found and self._member(found, step, depth)
+                found = found and self.member_of(found, step, depth)
             self._found[name] = found
         return self._found[name]
 
-    def member_of(self, owner: Object, name: str) -> Object | None:
-        """As `find`. Every page that documents a subclass asks for the same members, under other names."""
-        if (owner, name) not in self._members:
-            self._members[owner, name] = self._member(owner, name, 0)
-        return self._members[owner, name]
-
-    def _member(self, owner: Object, name: str, depth: int) -> Object | None:
+    def member_of(self, owner: Object, name: str, depth: int = 0) -> Object | None:
+        """As `find`, for one step from an object that is already found."""
         if module := self._module(f"{owner.name}.{name}", owner.folders):
             return module
         member = owner.members.get(name)

@@ -31,7 +31,11 @@ def parse_outline(text: str) -> ast.Module | None:
     On Textual's source that takes 110 ms in place of 340. A line that breaks out of its function's indentation
     leaves an outline that is not valid, and then the whole text is parsed.
     """
-    return parse_python(_without_bodies(text)) or parse_python(text)
+    outline = _without_bodies(text)
+    parsed = parse_python(outline)
+    if parsed is None and outline != text:
+        return parse_python(text)
+    return parsed
 
 
 def _without_bodies(text: str) -> str:
