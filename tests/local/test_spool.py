@@ -29,9 +29,7 @@ def test_every_page_comes_back_whole_in_any_order(size):
         spool.put(number, Kept(page, LINKS))
 
     for number in random.Random(0).sample(sorted(pages), len(pages)):
-        page, refs = spool.get(number, {NEEDED})
-        assert page == pages[number]
-        assert TO_NEEDED in refs
+        assert spool.get(number) == (pages[number], [TO_NEEDED, TO_SETTLED])
     spool.close()
 
 
@@ -41,7 +39,7 @@ def test_an_old_page_whose_links_are_all_settled_is_dropped():
         spool.put(number, Kept(page_of(number, MEGABYTE), {TO_SETTLED: SETTLED}))
 
     with pytest.raises(KeyError):
-        spool.get(0, {SETTLED})
+        spool.get(0)
     spool.close()
 
 
@@ -53,7 +51,7 @@ def test_a_full_disk_loses_no_page(monkeypatch):
     with pytest.raises(OSError, match="No space left"):
         spool.put(1, Kept(page_of(1, 20 * MEGABYTE), LINKS))
 
-    assert spool.get(0, {NEEDED}) == (page_of(0, 20 * MEGABYTE), [TO_NEEDED])
+    assert spool.get(0) == (page_of(0, 20 * MEGABYTE), [TO_NEEDED, TO_SETTLED])
     spool.close()
 
 

@@ -177,7 +177,7 @@ class Index:
             document = self._document(number)
             if self._spool and document.url:
                 # One at a time, since the pages of a large site do not fit in memory together.
-                page, refs = self._spool.get(number, wanted[number])
+                page, refs = self._spool.get(number)
                 self._take_located(self._scanner.scan([Task(number, page, wanted[number], refs=refs)]), wanted)
             else:
                 files.append(Task(number, document, wanted[number]))

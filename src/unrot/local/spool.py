@@ -10,11 +10,11 @@ import os
 import pickle
 import tempfile
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import IO, NamedTuple, TypeAlias
 
 from unrot.extract.content import Ref
-from unrot.model import Document, RemoteTarget, Target
+from unrot.model import Document, RemoteTarget
 
 _BYTES_IN_MEMORY = 32 * 2**20
 _BYTES_PER_LINK = 300
@@ -22,7 +22,7 @@ _BYTES_PER_LINK = 300
 _BYTES_PER_BLOCK = 2**17
 
 # By number, each page with the links whose places may be wanted. Their targets are left out, since pickling those
-# takes a second for 100,000 pages, and only the few pages that are read again need them.
+# adds 0.14 s to a crawl of 30,000 pages, and only the few pages that are read again need them.
 _Block: TypeAlias = dict[int, tuple[Document, list[Ref]]]
 
 
@@ -58,10 +58,10 @@ class Spool:
         while self._bytes > _BYTES_IN_MEMORY:
             self._make_room()
 
-    def get(self, number: int, wanted: Collection[Target]) -> tuple[Document, Collection[Ref]]:
-        """The page and its links to these targets. Some of its other links may come with them."""
+    def get(self, number: int) -> tuple[Document, list[Ref]]:
+        """The page, and the links whose places may be wanted."""
         if kept := self._in_memory.get(number):
-            return kept.page, [ref for ref, target in kept.pending.items() if target in wanted]
+            return kept.page, list(kept.pending)
         if number not in self._last_read:
             self._last_read = self._read(self._on_disk[number])
         return self._last_read[number]
