@@ -12,7 +12,7 @@ from unrot.sites.settings.data import read_data_or_nothing
 from unrot.sites.settings.value import Position, Setting
 from unrot.sites.site import ResolvedPath
 from unrot.sites.spec import NavigationLink, per_site
-from unrot.sites.tree import files_under, folders_above
+from unrot.sites.tree import files_under
 from unrot.urls import paths
 
 _NAVIGATION_FILES = {"awesome-pages": ".pages", "awesome-nav": ".nav.yml"}
@@ -45,7 +45,8 @@ def _navigation_files(site: Generator) -> list[str]:
     if not names:
         return []
     docs = site.contents[0]
-    folders = {folder for file in files_under(site.tree, docs) for folder in folders_above(file, docs)}
+    with_files = {paths.parent(file) for file in files_under(site.tree, docs)}
+    folders = {one for folder in with_files for one in paths.ancestors(folder) if paths.inside(one, docs) is not None}
     files = (f"{folder}/{name}" for folder in folders for name in names)
     return sorted(filter(site.tree.is_file, files))
 

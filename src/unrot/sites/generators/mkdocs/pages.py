@@ -21,14 +21,16 @@ def publish(site: Generator) -> Iterator[tuple[str, str] | Redirect]:
     suffixes = (*MARKDOWN, "ipynb", "py") if has_notebooks else MARKDOWN
 
     def url(relative: str) -> str:
-        stem = re.sub(r"(^|/)README$", r"\1index", relative.rpartition(".")[0])
-        return re.sub(r"/index/$", "/", f"/{stem}/") if has_directory_urls else f"/{stem}.html"
+        folder, _, name = f"/{relative.rpartition('.')[0]}".rpartition("/")
+        if name in ("index", "README"):
+            return f"{folder}/" if has_directory_urls else f"{folder}/index.html"
+        return f"{folder}/{name}/" if has_directory_urls else f"{folder}/{name}.html"
 
     for path in files_under(site.tree, site.contents[0]):
-        relative = site.within_contents(path) or ""
-        if paths.suffix_of(path) not in suffixes or is_excluded(relative) or site.is_template(path):
+        if paths.suffix_of(path) not in suffixes or site.is_template(path):
             continue
-        if any(fnmatchcase(relative, glob) for glob in excluded_globs):
+        relative = site.within_contents(path) or ""
+        if is_excluded(relative) or any(fnmatchcase(relative, glob) for glob in excluded_globs):
             continue
         stem, _, language = relative.rpartition(".")[0].rpartition(".")
         names = [f"{stem}.md", f"{language}/{stem}.md"] if language in languages(site) else [relative]
