@@ -130,6 +130,10 @@ GUESSES = {
     "two spellings": ({"a.md": "[x](b.MD)", "b.md": "", "B.md": ""}, ("b.md", "similar", False)),
     "an id's letter case": ({"a.html": '<a href="#part">x</a><p id=Part>'}, ("#Part", "case", True)),
     "a namesake": ({"a.md": "[x](d/b.md)", "e/d/b.md": "", "f/g/b.md": ""}, ("e/d/b.md", "similar", False)),
+    "no namesake in an ignored folder, even one that a link leads into": (
+        {".git/HEAD": "", ".gitignore": "out/", "a.md": "[x](d/b.md) [y](out/c.md)", "out/b.md": "", "out/c.md": ""},
+        None,
+    ),
     "a misspelt name": ({"a.md": "[x](instal.md)", "install.md": ""}, ("install.md", "similar", False)),
     "a misspelt heading": ({"a.md": "[x](#instal)\n# Install"}, ("#install", "similar", False)),
     "another index is no namesake": ({"a.md": "[x](d/index.md)", "e/index.md": ""}, None),

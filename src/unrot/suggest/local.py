@@ -240,6 +240,8 @@ class LocalSuggester:
         folders = [root]
         count = 0
         is_built = self._tree.is_ignored(root)
+        parents = {paths.parent(document.path) for document in self._index.documents if document.path}
+        with_documents = {folder for parent in parents for folder in paths.ancestors(parent)}
         for folder in folders:
             for name, is_folder in self._tree.entries(folder).items():
                 path, count = f"{folder.rstrip('/')}/{name}", count + 1
@@ -248,7 +250,7 @@ class LocalSuggester:
                     found.setdefault(f"{paths.name_of(folder)}/{name}".lower(), []).append(path)
                     continue
                 is_foreign = name[0] == "." or name == "node_modules" or path in self._tree.links
-                if not is_foreign and (self._tree.has_listed(path) or is_built or not self._tree.is_ignored(path)):
+                if not is_foreign and (is_built or path in with_documents or not self._tree.is_ignored(path)):
                     folders.append(path)
             if count > _MOST_FILES:
                 break

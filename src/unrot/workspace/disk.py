@@ -52,9 +52,6 @@ class DiskTree:
             listing = self._listings[folder] = self._list(folder) if self.is_folder(folder) else {}
         return listing
 
-    def has_listed(self, folder: str) -> bool:
-        return folder in self._listings
-
     def _list(self, folder: str) -> dict[str, bool]:
         listing = {}
         try:
