@@ -1,8 +1,11 @@
 """The pool gives what one process gives."""
 
+import os
 import threading
+from pathlib import Path
 
 import unrot
+from support.tables import table
 from unrot.local.pool import _in_batches
 from unrot.local.scanner import Task
 from unrot.model import Document
@@ -28,6 +31,26 @@ def test_workers_that_are_spawned_give_the_same(tree):
     finally:
         finished.set()
     assert (len(spawned.broken), spawned.problems) == (100, ())
+
+
+SMALL_PAGES = {f"{number:03}.md": "[a](000.md)" for number in range(130)}
+LATER_READERS = {
+    "small pages": ({}, True),
+    "one large page": ({"large.md": "Plain words.\n" * 100_000}, False),
+    "one PDF": ({"manual.pdf": ""}, False),
+}
+
+
+@table("more_files, main_process_reads", LATER_READERS)
+def test_the_main_process_reads_beside_the_workers_only_where_no_file_can_abort_it(
+    tree, monkeypatch, more_files, main_process_reads
+):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
+    tree(SMALL_PAGES | more_files | {"note.sh": 'echo "$PPID" >> readers; cat "$1"'})
+    unrot.check([*SMALL_PAGES, *more_files], unrot.Settings(offline=True, threads=2, preprocess="sh note.sh"))
+    readers = list(map(int, Path("readers").read_text().split()))
+    assert (len(readers), len(set(readers[4:]))) == (len(SMALL_PAGES | more_files), 2)
+    assert (os.getpid() in readers[4:]) is main_process_reads
 
 
 def test_large_documents_go_in_smaller_batches():

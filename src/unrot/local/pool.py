@@ -1,5 +1,7 @@
 """Shares parsing among processes, but only when the input is big enough to repay starting them.
 
+In a job of middling size that holds only small text files, this process reads batches too, in place of one worker.
+
 A worker that dies costs the one document that it was reading, which becomes a problem. The rest of its batch goes
 back into the queue for a new worker. Whatever no worker can take is read in this process.
 """
@@ -12,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from unrot.extract.formats import FORMATS
 from unrot.local.scanner import Scanned, Scanner, Task
 from unrot.results.result import Problem, ProblemKind
 
@@ -24,8 +27,12 @@ if TYPE_CHECKING:
 _WORTH_A_POOL = 4 * 2**20
 _MANY_DOCUMENTS = 120  # Markdown takes a millisecond or two a page under a generator, whatever its size.
 _WARM_UP = 4
+# Up to this many documents, this process reads too. Beyond it, handing out batches and merging them keeps it busy.
+_MOST_TO_JOIN_IN = 5000
 # A native parser that runs out of memory aborts its process, so a file this large is kept out of the main one.
 _WORTH_ISOLATING = 2**20
+# A small PDF or Office file can unpack into a large one.
+_PACKED_FORMATS = {name for name, format in FORMATS.items() if format.is_binary}
 _LARGEST_BATCH = 512  # A worker is idle between two batches. With 64, that was a tenth of the time on tldr.
 # A batch's links are in memory three times over on their way here. 512 long lists of URLs took 650 MB more than 64 did.
 _MOST_BYTES_IN_A_BATCH = 2 * 2**20
@@ -55,18 +62,29 @@ class Pool:
         """The results come in the order of the batches, so that every run gives the same report."""
         if self._busy:  # An earlier scan was cut short, and its answers must not be taken for this one's.
             self._stop_workers()
-        needs_workers = self._is_open and not self._idle and _needs_workers(tasks, in_parallel=self._most_workers > 1)
-        if needs_workers and len(tasks) >= _MANY_DOCUMENTS and not _has_a_large_file(tasks[:_WARM_UP]):
+        needs_workers = self._is_open and _needs_workers(tasks, in_parallel=self._most_workers > 1)
+        starts_afresh = needs_workers and not self._idle
+        if starts_afresh and len(tasks) >= _MANY_DOCUMENTS and not _has_a_large_file(tasks[:_WARM_UP]):
             # The first documents import the parsers and fill their site's tables, and every worker inherits those.
             yield self._scanner.scan(tasks[:_WARM_UP])
             tasks = tasks[_WARM_UP:]
-        queue = deque(_in_batches(self._hand_to_keepers(tasks), self._most_workers))
-        for _ in range(min(self._most_workers, len(queue)) if needs_workers else 0):
-            self._start_worker()
+        joins_in = (needs_workers or bool(self._idle)) and self._may_join_in(tasks)
+        kept_here, others = self._hand_to_keepers(tasks)
+        queue = deque(_in_batches(others, self._most_workers))
+        if needs_workers:
+            room = self._most_workers - len(self._busy) - (1 if joins_in else 0)
+            for _ in range(min(room, len(queue)) - len(self._idle)):
+                self._start_worker()
         self._hand_out(queue)
+        if kept_here:
+            yield self._scanner.scan(kept_here)
         early: dict[int, Scanned] = {}  # by the number of the first document in each
         while self._busy:
-            early.update(self._collect(queue))
+            if joins_in and queue:
+                batch = queue.popleft()
+                early[_first_number(batch)] = self._scanner.scan(self._while_serving(batch, queue, early))
+            else:
+                early.update(self._collect(queue))
             unfinished = [*self._busy.values(), *islice(queue, self._most_workers)]
             first_unfinished = min(map(_first_number, unfinished), default=sys.maxsize)
             while self._losses:
@@ -91,16 +109,37 @@ class Pool:
         self._idle = []
         self._busy = {}
 
-    def _hand_to_keepers(self, tasks: Sequence[Task]) -> Sequence[Task]:
-        """A worker locates links at once in a document that it has kept, which saves 10 ms on cht-docs.
+    def _may_join_in(self, tasks: Sequence[Task]) -> bool:
+        """Whether this process reads too. That saves a fork, and fills its tables for the suggestions.
 
-        Returns the other tasks.
+        It takes 3 to 6% off the time for knative, argo-cd and opentelemetry.io.
+        """
+        if self._most_workers == 1 or len(tasks) > _MOST_TO_JOIN_IN:
+            return False
+        # `mv` goes by the symbolic links that this process has seen, and those must be the same in every run.
+        if self._scanner.keeps_links:
+            return False
+        return not any(task.document.format in _PACKED_FORMATS for task in tasks) and not _has_a_large_file(tasks)
+
+    def _while_serving(self, batch: "Batch", queue: "deque[Batch]", answers: dict[int, Scanned]) -> Iterator[Task]:
+        """The tasks of a batch that this process reads. Before each, any worker that has finished gets more work."""
+        for task in batch:
+            answers.update(self._collect(queue, timeout=0))
+            yield task
+
+    def _hand_to_keepers(self, tasks: Sequence[Task]) -> tuple[list[Task], list[Task]]:
+        """A process locates links at once in a document that it has kept, which saves 10 ms on cht-docs.
+
+        Returns the tasks whose documents this process has kept, and those that no process has.
         """
         batches: dict[Worker, list[Task]] = {worker: [] for worker in self._idle}
+        kept_here: list[Task] = []
         others: list[Task] = []
         for task in tasks:
             keeper = self._keepers.get(task.number) if task.wanted else None
-            if keeper and keeper in batches:
+            if task.wanted and self._scanner.has_kept(task.number):
+                kept_here.append(task)
+            elif keeper and keeper in batches:
                 batches[keeper].append(task)
             else:
                 others.append(task)
@@ -109,7 +148,7 @@ class Pool:
                 self._idle.remove(worker)
                 self._busy[worker] = batch
                 worker.give(batch)
-        return others
+        return kept_here, others
 
     def _hand_out(self, queue: "deque[Batch]") -> None:
         while queue and self._idle:
@@ -117,12 +156,12 @@ class Pool:
             self._busy[worker] = batch
             worker.give(batch)
 
-    def _collect(self, queue: "deque[Batch]") -> Iterator[tuple[int, Scanned]]:
+    def _collect(self, queue: "deque[Batch]", timeout: float | None = None) -> Iterator[tuple[int, Scanned]]:
         from multiprocessing.connection import wait
 
         from unrot.local.workers import unpack
 
-        ready = wait([worker.connection for worker in self._busy])
+        ready = wait([worker.connection for worker in self._busy], timeout)
         for worker in [worker for worker in self._busy if worker.connection in ready]:
             answer = worker.receive()
             batch = self._busy.pop(worker)

@@ -73,7 +73,7 @@ class Scanner:
     def __init__(self, reader: Reader, *, keeps_links: bool) -> None:
         """With `keeps_links`, every link is located at once, with its span."""
         self.reader = reader
-        self._keeps_links = keeps_links
+        self.keeps_links = keeps_links
         self._kept: dict[int, Reading] = {}
         self._room = _MOST_LINKS_KEPT
 
@@ -92,6 +92,9 @@ class Scanner:
         scanned.consulted = self.reader.tree.take_consulted()
         return scanned
 
+    def has_kept(self, number: int) -> bool:
+        return number in self._kept
+
     def give_up(self, task: Task, cause: str, scanned: Scanned) -> None:
         """Records that a document cannot be read, so that no link to it makes the main process try again."""
         if task.page:
@@ -107,7 +110,7 @@ class Scanner:
         if task.page:
             scanned.anchors[task.page] = PackedAnchors.pack(self.reader.anchors_of(task.page))
         elif task.wanted is None:
-            self.sort(task.number, self.reader.read(task.document, spans=self._keeps_links), scanned)
+            self.sort(task.number, self.reader.read(task.document, spans=self.keeps_links), scanned)
         else:
             reading = self._kept.get(task.number) or self.reader.read(task.document, only=task.refs, wanted=task.wanted)
             scanned.uses[task.number] = reading.uses(task.wanted)
@@ -154,7 +157,7 @@ class Scanner:
         scanned.linked_files[number] = tuple(linked_files)
 
         # A converter, or the parser of a PDF, is too slow to run twice.
-        if self._keeps_links or self.reader.preprocessor or FORMATS[document.format].is_binary:
+        if self.keeps_links or self.reader.preprocessor or FORMATS[document.format].is_binary:
             scanned.uses[number] = reading.uses()
             scanned.located_whole.add(number)
             return
