@@ -57,11 +57,11 @@ def _roots(_variables: object) -> wreq.CertStore | bool:
 
 @lru_cache
 def _runtime(tls: bool, _process: int) -> wreq.Runtime:
-    """On two cores, a second thread takes 3% off the time for 20,000 URLs over TLS, and adds 3% without TLS.
+    """A second thread for TLS needs a core of its own: on two cores, 20,000 URLs take as long with one thread.
 
     Threads that share no work take 24 µs for a request, against 28.
 
     No thread survives a fork, so each process has its own.
     """
-    has_second_core = (os.cpu_count() or 1) > 1
-    return wreq.Runtime(workers=2 if tls and has_second_core else 1, work_steal=False)
+    has_spare_core = (os.cpu_count() or 1) > 2
+    return wreq.Runtime(workers=2 if tls and has_spare_core else 1, work_steal=False)
