@@ -86,6 +86,17 @@ def test_a_parser_that_fails_costs_one_file(tree, statement, words, threads):
     assert words in problem
 
 
+def test_a_worker_that_is_killed_while_the_main_process_reads_costs_one_file(tree):
+    tree({f"{number:03}.md": f"[x](gone-{number}.md)" for number in range(200)})
+    tree({"005.md": "bad [x](gone.md)"})  # It is in the first batch after the warm-up, which goes to the worker.
+    fault = on_parsing_bad_text("os.kill(os.getpid(), 9)") + "    os.sched_getaffinity = lambda process: {0, 1}"
+    done = finish(with_fault(fault, "check", "-f", "json"))
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["summary"]["broken"]) == (2, 199)
+    (problem,) = report["problems"]
+    assert problem.startswith("005.md: ")
+
+
 def test_a_parser_that_aborts_on_a_target_leaves_its_fragments_unsure(tree):
     tree({"a.md": "[x](gone.md) [y](b.md#part) [z](c.md#part)", "b.md": f"bad\n{LARGE_PAGE}"})
     tree({"c.md": f"# Part\n{LARGE_PAGE}"})

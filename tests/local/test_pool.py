@@ -35,22 +35,22 @@ def test_workers_that_are_spawned_give_the_same(tree):
 
 SMALL_PAGES = {f"{number:03}.md": "[a](000.md)" for number in range(130)}
 LATER_READERS = {
-    "small pages": ({}, True),
-    "one large page": ({"large.md": "Plain words.\n" * 100_000}, False),
-    "one PDF": ({"manual.pdf": ""}, False),
+    "many small pages": (SMALL_PAGES, True),
+    "a large page among them": (SMALL_PAGES | {"large.md": "Plain words.\n" * 100_000}, False),
+    "a PDF among them": (SMALL_PAGES | {"manual.pdf": ""}, False),
+    "a few long pages": ({f"{number:03}.md": "Plain words.\n" * 10_000 for number in range(40)}, False),
 }
 
 
-@table("more_files, main_process_reads", LATER_READERS)
-def test_the_main_process_reads_beside_the_workers_only_where_no_file_can_abort_it(
-    tree, monkeypatch, more_files, main_process_reads
-):
+@table("files, main_process_reads", LATER_READERS)
+def test_the_main_process_reads_beside_the_workers_only_among_small_texts(tree, monkeypatch, files, main_process_reads):
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
-    tree(SMALL_PAGES | more_files | {"note.sh": 'echo "$PPID" >> readers; cat "$1"'})
-    unrot.check([*SMALL_PAGES, *more_files], unrot.Settings(offline=True, threads=2, preprocess="sh note.sh"))
+    tree(files | {"note.sh": 'echo "$PPID" >> readers; cat "$1"'})
+    unrot.check(list(files), unrot.Settings(offline=True, threads=2, preprocess="sh note.sh"))
     readers = list(map(int, Path("readers").read_text().split()))
-    assert (len(readers), len(set(readers[4:]))) == (len(SMALL_PAGES | more_files), 2)
-    assert (os.getpid() in readers[4:]) is main_process_reads
+    after_warm_up = set(readers[4:])
+    assert (len(readers), len(after_warm_up)) == (len(files), 2)
+    assert (os.getpid() in after_warm_up) is main_process_reads
 
 
 def test_large_documents_go_in_smaller_batches():

@@ -63,12 +63,13 @@ class Pool:
         if self._busy:  # An earlier scan was cut short, and its answers must not be taken for this one's.
             self._stop_workers()
         needs_workers = self._is_open and _needs_workers(tasks, in_parallel=self._most_workers > 1)
-        starts_afresh = needs_workers and not self._idle
-        if starts_afresh and len(tasks) >= _MANY_DOCUMENTS and not _has_a_large_file(tasks[:_WARM_UP]):
+        starts_on_many = needs_workers and not self._idle and len(tasks) >= _MANY_DOCUMENTS
+        if starts_on_many and not _has_a_large_file(tasks[:_WARM_UP]):
             # The first documents import the parsers and fill their site's tables, and every worker inherits those.
             yield self._scanner.scan(tasks[:_WARM_UP])
             tasks = tasks[_WARM_UP:]
-        joins_in = (needs_workers or bool(self._idle)) and self._may_join_in(tasks)
+        # A few documents that are worth a pool are long ones, and a worker would wait while this process read one.
+        joins_in = (starts_on_many or bool(self._idle)) and self._may_join_in(tasks)
         kept_here, others = self._hand_to_keepers(tasks)
         queue = deque(_in_batches(others, self._most_workers))
         if needs_workers:
