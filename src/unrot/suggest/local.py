@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -234,14 +234,18 @@ class LocalSuggester:
         match = self._nearest.among(paths.name_of(path), self._tree.entries(paths.parent(path)).keys())
         return _Candidate(paths.join(paths.parent(path), match), Remedy.SIMILAR) if match else None
 
+    @cached_property
+    def _with_documents(self) -> set[str]:
+        """The folders that the run has read from. They are searched even if git ignores them."""
+        parents = {paths.parent(document.path) for document in self._index.documents if document.path}
+        return {folder for parent in parents for folder in paths.ancestors(parent)}
+
     def _list_names(self, root: str) -> Mapping[str, list[str]]:
         """The files by their names in lower case, and also by `folder/name`."""
         found: dict[str, list[str]] = {}
         folders = [root]
         count = 0
         is_built = self._tree.is_ignored(root)
-        parents = {paths.parent(document.path) for document in self._index.documents if document.path}
-        with_documents = {folder for parent in parents for folder in paths.ancestors(parent)}
         for folder in folders:
             for name, is_folder in self._tree.entries(folder).items():
                 path, count = f"{folder.rstrip('/')}/{name}", count + 1
@@ -250,7 +254,7 @@ class LocalSuggester:
                     found.setdefault(f"{paths.name_of(folder)}/{name}".lower(), []).append(path)
                     continue
                 is_foreign = name[0] == "." or name == "node_modules" or path in self._tree.links
-                if not is_foreign and (is_built or path in with_documents or not self._tree.is_ignored(path)):
+                if not is_foreign and (is_built or path in self._with_documents or not self._tree.is_ignored(path)):
                     folders.append(path)
             if count > _MOST_FILES:
                 break
