@@ -53,7 +53,6 @@ class Index:
     def __init__(self, reader: Reader, *, workers: int | None = 1, keeps_links: bool = False) -> None:
         """With `keeps_links`, every link is located on the first reading, for a caller that will want them all."""
         self.reader = reader
-        self._keeps_links = keeps_links
         self._scanner = Scanner(reader, keeps_links=keeps_links)
         self._pool = Pool(self._scanner, workers)
         self._documents: list[Document | None] = []
@@ -136,7 +135,7 @@ class Index:
             _add_users(self._users, scanned.linked_files)
         self._anchors.update(scanned.anchors)
         self._located_whole |= scanned.located_whole
-        if self._keeps_links:
+        if self._scanner.keeps_links:
             self._with_spans |= scanned.located_whole
         self.problems += scanned.problems
         for number, uses in scanned.uses.items():
@@ -372,7 +371,7 @@ class Index:
 
         self._pool.close()
         self.reader = self.reader.over(EditedTree(self._edits))
-        self._scanner = Scanner(self.reader, keeps_links=self._keeps_links)
+        self._scanner = Scanner(self.reader, keeps_links=self._scanner.keeps_links)
         self._pool = Pool(self._scanner, workers=0)
 
     def _forget(self, numbers: Collection[int]) -> None:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _WORTH_A_POOL = 4 * 2**20
 _MANY_DOCUMENTS = 120  # Markdown takes a millisecond or two a page under a generator, whatever its size.
 _WARM_UP = 4
-# Up to this many documents, this process reads too. Beyond it, handing out batches and merging them keeps it busy.
+# Up to this many documents, this process reads too. It asks each file's size first, and polls before each.
 _MOST_TO_JOIN_IN = 5000
 # A native parser that runs out of memory aborts its process, so a file this large is kept out of the main one.
 _WORTH_ISOLATING = 2**20
