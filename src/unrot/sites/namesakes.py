@@ -19,7 +19,7 @@ def namesakes(site: Site, path: str) -> list[str]:
     if site not in _indexes:
         top = top_of(site)
         files = list(files_under(site.tree, top))
-        folders = {folder for parent in set(map(paths.parent, files)) for folder in paths.ancestors(parent)}
+        folders = paths.folders_holding(files)
         index = _indexes[site] = {}
         for one in (*files, *sorted(folder for folder in folders if paths.inside(folder, top))):
             index.setdefault(_stem(one), []).append(one)

@@ -237,8 +237,7 @@ class LocalSuggester:
     @cached_property
     def _with_documents(self) -> set[str]:
         """The folders that the run has read from. They are searched even if git ignores them."""
-        parents = {paths.parent(document.path) for document in self._index.documents if document.path}
-        return {folder for parent in parents for folder in paths.ancestors(parent)}
+        return paths.folders_holding(document.path for document in self._index.documents if document.path)
 
     def _list_names(self, root: str) -> Mapping[str, list[str]]:
         """The files by their names in lower case, and also by `folder/name`."""

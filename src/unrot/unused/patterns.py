@@ -67,8 +67,7 @@ class _Signs:
 class Patterns:
     def __init__(self, files: Collection[str]) -> None:
         """`files` are all that can be asked about."""
-        folders = {above for folder in set(map(paths.parent, files)) for above in paths.ancestors(folder)}
-        self._folder_names = set(map(_name, folders))
+        self._folder_names = set(map(_name, paths.folders_holding(files)))
         self._strong, self._weak = _Signs(), _Signs()
         self._anywhere = _Globs()  # those with no folder
         self.any_name: dict[str, str] = {}  # by suffix, a file that builds a whole name with it

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 
 from unrot.urls.web import parsed, percent_encoded, unescape
 
@@ -57,6 +58,11 @@ def ancestors(folder: str) -> list[str]:
         folder = folder.rpartition("/")[0] or "/"
         found.append(folder)
     return found
+
+
+def folders_holding(files: Iterable[str]) -> set[str]:
+    """Every folder that one of these lies in, at any depth."""
+    return {folder for nearest in set(map(parent, files)) for folder in ancestors(nearest)}
 
 
 def file_url(path: str) -> str:

@@ -22,7 +22,7 @@ class MovedTree(DiskTree):
         self._origins = origins
         self._texts = texts
         self._gone = set() if copies else set(origins.values())
-        self._thinned = {folder for path in self._gone for folder in paths.ancestors(paths.parent(path))}
+        self._thinned = paths.folders_holding(self._gone)
         self._added: dict[str, dict[str, bool]] = {}  # for each folder, its new names and whether they are folders
         for path in (*origins, *texts):
             for step in paths.ancestors(path):

@@ -75,7 +75,7 @@ def _moves_since(commit: str, index: Index, log: Log) -> RecentMoves | None:
         move = None if tree.is_file(old) else renames.of_file(old)
         if move and move.sure and tree.is_file(move.path):
             files[old] = move.path
-    for old in {folder for path in files for folder in paths.ancestors(paths.parent(path))}:
+    for old in paths.folders_holding(files):
         move = None if tree.is_folder(old) and tree.entries(old) else renames.of_folder(old)
         if move and move.sure:
             folders[old] = move.path

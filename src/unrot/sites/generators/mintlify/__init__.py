@@ -61,7 +61,7 @@ def _page_at(site: Generator, url: str) -> str | None:
 
 @per_site
 def _folders_of_pages(site: Generator) -> set[str]:
-    return {folder for url in site.urls.values() for folder in paths.ancestors(paths.parent(url))}
+    return paths.folders_holding(site.urls.values())
 
 
 @per_site

@@ -45,8 +45,8 @@ def _navigation_files(site: Generator) -> list[str]:
     if not names:
         return []
     docs = site.contents[0]
-    with_files = {paths.parent(file) for file in files_under(site.tree, docs)}
-    folders = {one for folder in with_files for one in paths.ancestors(folder) if paths.inside(one, docs) is not None}
+    with_files = paths.folders_holding(files_under(site.tree, docs))
+    folders = [folder for folder in with_files if paths.inside(folder, docs) is not None]
     files = (f"{folder}/{name}" for folder in folders for name in names)
     return sorted(filter(site.tree.is_file, files))
 
